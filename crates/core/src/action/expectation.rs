@@ -1,0 +1,167 @@
+//! What should be seen after an action, and the judgement of what is.
+
+use super::reformat::{is_reformatted, same_number};
+use crate::Evidence;
+use crate::model::{Address, Direction, Element, Node, Rect, Role, States};
+use crate::platform::{Geometry, Reach, ReadPlan};
+
+#[derive(Debug, Clone)]
+pub enum Expectation {
+    /// The effect is the app's business.
+    Nothing,
+    Checked(bool),
+    Toggled {
+        from: States,
+    },
+    Expanded(bool),
+    Selected,
+    Shows {
+        combo_box: Address,
+        option: String,
+    },
+    Text(String),
+    Inserted {
+        before: Evidence<String>,
+        text: String,
+    },
+    Number {
+        number: f64,
+        as_typed: String,
+    },
+    /// A scroll bar's value has left `from`.
+    Offset {
+        from: f64,
+        direction: Direction,
+    },
+    /// The sampled bounds are no longer these.
+    Moved(Vec<Evidence<Rect>>),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Verdict {
+    Matches,
+    /// With the contract's `verification_reason`.
+    Undecided(&'static str),
+    /// Not seen yet, but its absence would prove no fault.
+    Unseen,
+    Contradicts,
+}
+
+pub const SAMPLE: ReadPlan = ReadPlan {
+    reach: Reach::Sample,
+    geometry: Geometry::Relative,
+    value_chars: 0,
+    every_native_id: false,
+    on_demand_cells: 0,
+};
+
+pub fn sampled_bounds(node: &Node) -> Vec<Evidence<Rect>> {
+    node.descend().map(|part| part.element.bounds).collect()
+}
+
+impl Expectation {
+    /// What to read to judge this, given the element that the route acted on.
+    pub fn watches<'a>(&'a self, subject: &'a Element) -> (&'a Address, ReadPlan) {
+        match self {
+            Self::Shows { combo_box, .. } => (combo_box, ReadPlan::element()),
+            Self::Moved(_) => (&subject.address, SAMPLE),
+            _ => (&subject.address, ReadPlan::element()),
+        }
+    }
+
+    pub fn is_about_value(&self) -> bool {
+        matches!(self, Self::Text(_) | Self::Inserted { .. } | Self::Number { .. })
+    }
+
+    pub fn judge(&self, seen: &Node) -> Verdict {
+        let element = &seen.element;
+        if self.is_about_value() && element.is(States::SECURE) {
+            return Verdict::Undecided("secure_field");
+        }
+        let is = |state: Evidence<bool>, wanted: bool| state.map(|state| Verdict::of(state == wanted));
+        let value = if element.value_truncated { Evidence::Unknown } else { element.value.as_ref() };
+        let marks = States::CHECKED | States::PRESSED | States::INDETERMINATE;
+        let verdict = match self {
+            Self::Nothing => Evidence::Absent,
+            Self::Checked(on) => element
+                .states
+                .map(|states| Verdict::of(!states.contains(States::INDETERMINATE) && states.intersects(marks) == *on)),
+            Self::Toggled { from } => element.states.map(|states| Verdict::of(states & marks != *from & marks)),
+            Self::Expanded(open) => is(element.states.map(|states| states.contains(States::EXPANDED)), *open),
+            Self::Selected => is(element.states.map(|states| states.contains(States::SELECTED)), true),
+            Self::Shows { option, .. } => value.map(|value| Verdict::of(value.trim() == option.trim())),
+            Self::Text(wanted) => value.map(|value| judge_text(wanted, value)),
+            Self::Inserted { before: Evidence::Known(before), text } => {
+                value.map(|after| judge_insertion(before, text, after))
+            }
+            Self::Inserted { .. } => Evidence::Unknown,
+            Self::Number { number, as_typed } => {
+                element.number.map(|seen| judge_number(element, seen.current, *number, as_typed))
+            }
+            Self::Offset { from, direction } => {
+                element.number.map(|bar| Verdict::of((bar.current - from) * direction.sign() > 0.0))
+            }
+            Self::Moved(before) if sampled_bounds(seen) == *before => Evidence::Known(Verdict::Unseen),
+            Self::Moved(_) => Evidence::Known(Verdict::Matches),
+        };
+        verdict.known().unwrap_or(Verdict::Undecided("insufficient_evidence"))
+    }
+}
+
+impl Verdict {
+    fn of(matches: bool) -> Self {
+        if matches { Self::Matches } else { Self::Contradicts }
+    }
+}
+
+const REFORMATTED: Verdict = Verdict::Undecided("postcondition_mismatch");
+
+fn judge_text(wanted: &str, seen: &str) -> Verdict {
+    if wanted != seen && is_reformatted(wanted, seen) { REFORMATTED } else { Verdict::of(wanted == seen) }
+}
+
+fn judge_number(element: &Element, seen: f64, wanted: f64, as_typed: &str) -> Verdict {
+    match element.value_text().filter(|_| element.role == Role::Cell) {
+        _ if !same_number(seen, wanted) => Verdict::Contradicts,
+        // An empty cell reads as zero.
+        Some("") => Verdict::Contradicts,
+        Some(shown) if shown != as_typed => REFORMATTED,
+        _ => Verdict::Matches,
+    }
+}
+
+/// `after` must be `before` with `text` put in at one place, wherever the caret was.
+fn judge_insertion(before: &str, text: &str, after: &str) -> Verdict {
+    let (old, new) = (before.as_bytes(), after.as_bytes());
+    if new.len() == old.len() + text.len() {
+        let same_start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
+        let same_end = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
+        if (old.len() - same_end..=same_start).any(|at| new[at..].starts_with(text.as_bytes())) {
+            return Verdict::Matches;
+        }
+    }
+    if after != before && is_reformatted(&format!("{before}{text}"), after) {
+        REFORMATTED
+    } else {
+        Verdict::Contradicts
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn an_insertion_matches_at_any_caret(head in "[abé😀]{0,6}", text in "[abé😀]{1,4}", tail in "[abé😀]{0,6}") {
+            let before = format!("{head}{tail}");
+            prop_assert_eq!(judge_insertion(&before, &text, &format!("{head}{text}{tail}")), Verdict::Matches);
+            prop_assert_eq!(judge_insertion(&before, &text, &before), Verdict::Contradicts);
+            prop_assert_eq!(judge_insertion(&before, &text, &format!("{head}z{tail}")), Verdict::Contradicts);
+        }
+    }
+}

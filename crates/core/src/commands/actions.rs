@@ -1,0 +1,142 @@
+//! The ref actions that take no text to enter.
+
+use super::{Command, milliseconds};
+use crate::action::{self, Action, FocusGuard};
+use crate::envelope::Reply;
+use crate::model::Direction;
+use crate::refs::{RefId, Target};
+use crate::request::Stdin;
+use crate::waiting::WaitFlags;
+use crate::{Context, Deadline, Delivery, Result};
+
+pub const DEFAULT_TIMEOUT_MS: u64 = 5000;
+const FOCUS_CHECK_MS: u64 = 1000;
+
+#[derive(Debug, clap::Args)]
+struct Aim {
+    /// The element to act on
+    #[arg(value_name = "REF")]
+    ref_id: String,
+    /// How long to wait for the element to be actionable; 0 tries once
+    #[arg(long, value_name = "MS", default_value_t = DEFAULT_TIMEOUT_MS, value_parser = milliseconds())]
+    timeout_ms: u64,
+}
+
+/// Performs `action`, and then the wait that the flags ask for.
+pub fn act(
+    context: &Context<'_>,
+    ref_id: &str,
+    action: &Action,
+    timeout_ms: u64,
+    with_value: bool,
+    wait: Option<&WaitFlags>,
+) -> Result<Reply> {
+    let target = Target::load(context, ref_id)?;
+    let reply = action::perform(context, &target, action, timeout_ms, with_value)
+        .and_then(|result| Ok(Reply { delivery: result.disposition, ..Reply::of(&result)? }));
+    match (reply, wait) {
+        (Ok(reply), Some(wait)) => {
+            // A dialog that the wait is for may open long after the action returned.
+            let focus = FocusGuard::note(context.platform, Deadline::after_ms(FOCUS_CHECK_MS));
+            let awaited = wait.wait_after(context, &target.app, Some(&reply));
+            if !focus.was_in(&target.app) {
+                focus.restore(context.platform, &target.app, false, Deadline::after_ms(FOCUS_CHECK_MS));
+            }
+            awaited
+        }
+        (Err(error), Some(wait)) if error.delivery() == Delivery::Uncertain => {
+            Err(wait.observe_after(context, &target.app, error))
+        }
+        (reply, _) => reply,
+    }
+}
+
+/// Declares a command from its help, its own arguments and the action that they make.
+macro_rules! ref_action {
+    ($(#[$help:meta])* $name:ident { $($(#[$about:meta])* $field:ident: $type:ty,)* } => $action:expr) => {
+        $(#[$help])*
+        #[derive(Debug, clap::Args)]
+        pub struct $name {
+            #[command(flatten)]
+            aim: Aim,
+            $($(#[$about])* $field: $type,)*
+        }
+
+        impl Command for $name {
+            fn validate(&mut self, _: &mut Stdin<'_>) -> Result<()> {
+                self.aim.ref_id.parse::<RefId>().map(drop)
+            }
+
+            fn run(&self, context: &Context<'_>, wait: Option<&WaitFlags>) -> Result<Reply> {
+                let Self { aim, $($field,)* } = self;
+                act(context, &aim.ref_id, &$action, aim.timeout_ms, true, wait)
+            }
+        }
+    };
+}
+
+ref_action! {
+    /// Run an element's primary action, or select a row or a tab
+    Click {} => Action::Click
+}
+
+ref_action! {
+    /// Open an element's context menu
+    RightClick {} => Action::RightClick
+}
+
+ref_action! {
+    /// Empty a text field
+    Clear {} => Action::Clear
+}
+
+ref_action! {
+    /// Choose an option of a combo box, a list, a table or a row of tabs
+    Select {
+        /// The option's whole text
+        #[arg(allow_hyphen_values = true)]
+        value: String,
+    } => Action::Select(value.clone())
+}
+
+ref_action! {
+    /// Flip a check box, a switch or a toggle button
+    Toggle {} => Action::Toggle
+}
+
+ref_action! {
+    /// Turn a check box, a switch or a radio button on, unless it is
+    Check {} => Action::SetChecked(true)
+}
+
+ref_action! {
+    /// Turn a check box or a switch off, unless it is
+    Uncheck {} => Action::SetChecked(false)
+}
+
+ref_action! {
+    /// Open an expander, a tree row or a menu, unless it is
+    Expand {} => Action::SetExpanded(true)
+}
+
+ref_action! {
+    /// Close an expander, a tree row or a menu, unless it is
+    Collapse {} => Action::SetExpanded(false)
+}
+
+ref_action! {
+    /// Scroll an element, or the nearest container of it that scrolls
+    Scroll {
+        /// Which way the view moves
+        #[arg(long, value_enum, default_value_t = Direction::Down)]
+        direction: Direction,
+        /// Steps of the scroll bar, from 1 to 10000
+        #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..=10_000))]
+        amount: u32,
+    } => Action::Scroll(*direction, *amount)
+}
+
+ref_action! {
+    /// Scroll until an element is in view
+    ScrollTo {} => Action::ScrollTo
+}

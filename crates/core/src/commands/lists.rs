@@ -1,0 +1,93 @@
+//! What is on the desktop: apps, windows and surfaces.
+
+use serde_json::json;
+
+use super::{Command, milliseconds};
+use crate::envelope::Reply;
+use crate::model::Role;
+use crate::platform::Wanted;
+use crate::scope::{self, Scope};
+use crate::waiting::WaitFlags;
+use crate::{Context, Result, surfaces};
+
+/// List the running apps
+#[derive(Debug, clap::Args)]
+pub struct ListApps {
+    /// Only apps whose name contains this
+    #[arg(long, value_name = "TEXT")]
+    app: Option<String>,
+    /// How long the desktop may take to answer
+    #[arg(long, value_name = "MS", default_value_t = 5000, value_parser = milliseconds())]
+    timeout_ms: u64,
+}
+
+/// List the open windows
+#[derive(Debug, clap::Args)]
+pub struct ListWindows {
+    /// Only the windows of this app
+    #[arg(long, value_name = "NAME")]
+    app: Option<String>,
+    /// How long the desktop may take to answer
+    #[arg(long, value_name = "MS", default_value_t = 5000, value_parser = milliseconds())]
+    timeout_ms: u64,
+}
+
+/// List an app's open windows, dialogs, alerts and menus
+#[derive(Debug, clap::Args)]
+pub struct ListSurfaces {
+    /// The app. Without this: the one that has the focus
+    #[arg(long, value_name = "NAME")]
+    app: Option<String>,
+    /// How long the app may take to answer
+    #[arg(long, value_name = "MS", default_value_t = 5000, value_parser = milliseconds())]
+    timeout_ms: u64,
+}
+
+impl Command for ListApps {
+    fn run(&self, context: &Context<'_>, _: Option<&WaitFlags>) -> Result<Reply> {
+        let deadline = context.budget(self.timeout_ms).calls;
+        let part = self.app.as_deref().unwrap_or_default().to_lowercase();
+        let mut apps = context.platform.apps(Wanted::All, deadline)?;
+        // A silent app's name is a guess, so the filter cannot rule it out.
+        apps.retain(|app| app.silent || app.name.to_lowercase().contains(&part));
+        let (silent, apps): (Vec<_>, Vec<_>) = apps.into_iter().partition(|app| app.silent);
+        let windows = scope::windows_of(context.platform, &apps, deadline).unwrap_or_default();
+        let rows = apps.iter().map(|app| {
+            let presentation =
+                if windows.iter().any(|window| window.app.pid == app.pid) { "foreground" } else { "background" };
+            json!({
+                "name": app.name,
+                "pid": app.pid,
+                "process_instance": app.instance,
+                "presentation": presentation,
+                "accessible": app.handle.is_some(),
+            })
+        });
+        let mut data = json!({"apps": rows.collect::<Vec<_>>()});
+        if !silent.is_empty() {
+            data["complete"] = json!(false);
+            data["skipped"] =
+                silent.iter().map(|app| json!({"name": app.name, "pid": app.pid, "reason": "unresponsive"})).collect();
+        }
+        Reply::of(&data)
+    }
+}
+
+impl Command for ListWindows {
+    fn run(&self, context: &Context<'_>, _: Option<&WaitFlags>) -> Result<Reply> {
+        let deadline = context.budget(self.timeout_ms).calls;
+        let apps = context.platform.apps(self.app.as_deref().map_or(Wanted::All, Wanted::Named), deadline)?;
+        let mut windows = scope::windows_of(context.platform, &apps, deadline)?;
+        windows.retain(|window| window.role != Role::Menu);
+        Reply::of(&windows)
+    }
+}
+
+impl Command for ListSurfaces {
+    fn run(&self, context: &Context<'_>, _: Option<&WaitFlags>) -> Result<Reply> {
+        let deadline = context.budget(self.timeout_ms).calls;
+        let windows = surfaces::app_windows(context.platform, &Scope::of_app(self.app.clone()), deadline)?;
+        let surfaces = surfaces::all(context.platform, &windows, deadline)?;
+        Reply::of(&json!({"pid": windows.first().map(|window| window.app.pid), "surfaces": surfaces}))
+    }
+}

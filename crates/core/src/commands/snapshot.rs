@@ -1,0 +1,200 @@
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use super::{Command, milliseconds};
+use crate::envelope::Reply;
+use crate::model::{App, Node, Reading, Window};
+use crate::platform::{Gap, Geometry, ReadPlan};
+use crate::refs::{Capture, Issued, Purpose, RefId, Target, WindowName};
+use crate::request::Stdin;
+use crate::scope::{self, Scope};
+use crate::surfaces::{self, Kind};
+use crate::tree::{self, Outline, Rendered, Shape, earns_ref};
+use crate::waiting::WaitFlags;
+use crate::{Context, Deadline, Error, Result};
+
+const DEFAULT_DEPTH: u8 = 10;
+const SKELETON_DEPTH: u8 = 3;
+/// The part of the time that goes to reading; the rest is for saving and printing what was read.
+const READING_SHARE: f64 = 0.9;
+
+/// Read a window as a tree, with a ref for each element that can be acted on
+#[derive(Debug, clap::Args)]
+pub struct Snapshot {
+    #[command(flatten)]
+    scope: Scope,
+    #[command(flatten)]
+    look: Look,
+    /// Drill: read only below this ref, and replace the refs there
+    #[arg(long, value_name = "REF")]
+    root: Option<String>,
+    /// The layer of the app to read
+    #[arg(long, value_enum, default_value_t = Kind::Window)]
+    surface: Kind,
+    /// When time runs out, the result is the part read so far
+    #[arg(long, value_name = "MS", default_value_t = 3000, value_parser = milliseconds())]
+    timeout_ms: u64,
+    /// Leave out the advice on making Chromium and Electron publish their pages
+    #[arg(long)]
+    force_electron_a11y: bool,
+}
+
+// How much of a tree to show.
+#[derive(Debug, Clone, clap::Args)]
+pub struct Look {
+    /// Drop the branches that hold no ref
+    #[arg(short, long)]
+    interactive_only: bool,
+    /// Drop the nodes that only wrap one child
+    #[arg(long)]
+    compact: bool,
+    /// Give each node's bounds on the screen
+    #[arg(long)]
+    include_bounds: bool,
+    /// Read at most 3 levels, and give the folded containers refs to drill into
+    #[arg(long)]
+    skeleton: bool,
+    /// Levels to read, up to 50. Anonymous wrappers do not count
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_DEPTH, value_parser = clap::value_parser!(u8).range(..=50))]
+    max_depth: u8,
+}
+
+#[derive(Debug, Serialize)]
+pub struct SnapshotData {
+    app: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    window: Option<WindowName>,
+    snapshot_id: String,
+    ref_count: u32,
+    complete: bool,
+    #[serde(flatten)]
+    shortfall: Option<Shortfall>,
+    tree: Box<RawValue>,
+}
+
+#[derive(Debug, Serialize)]
+struct Shortfall {
+    truncated: bool,
+    nodes_observed: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hint: Option<&'static str>,
+}
+
+impl Command for Snapshot {
+    fn validate(&mut self, _: &mut Stdin<'_>) -> Result<()> {
+        self.surface.require_supported()?;
+        match &self.root {
+            Some(_) if self.surface != Kind::Window => Err(Error::invalid("--root cannot be combined with --surface")),
+            Some(root) => root.parse::<RefId>().map(drop),
+            None => Ok(()),
+        }
+    }
+
+    fn run(&self, context: &Context<'_>, wait: Option<&WaitFlags>) -> Result<Reply> {
+        let deadline = context.budget(self.timeout_ms).calls;
+        let mut data = match (&self.root, wait) {
+            (Some(_), Some(_)) => return Err(Error::invalid("--root cannot be combined with a wait flag")),
+            (None, Some(wait)) => {
+                let windows = |deadline| self.scope.windows(context.platform, deadline);
+                return wait.wait(
+                    context,
+                    None,
+                    windows,
+                    |window, deadline| self.take(context, Some(window), deadline),
+                    None,
+                );
+            }
+            (Some(root), None) => self.look.drill(context, &Target::load(context, root)?, deadline)?,
+            (None, None) => self.take(context, None, deadline)?,
+        };
+        if let Some(shortfall) = data.shortfall.as_mut().filter(|_| self.force_electron_a11y) {
+            shortfall.hint = None;
+        }
+        Reply::of(&data)
+    }
+}
+
+impl Snapshot {
+    /// Reads the surface in scope; if that is a window, `window` may say which.
+    fn take(&self, context: &Context<'_>, window: Option<&Window>, deadline: Deadline) -> Result<SnapshotData> {
+        if let Some(window) = window.filter(|_| self.surface == Kind::Window) {
+            return self.look.at_window(context, window, deadline);
+        }
+        let plan = self.look.plan(self.look.skeleton);
+        let (window, reading) =
+            surfaces::read(context.platform, &self.scope, self.surface, &plan, deadline.share(READING_SHARE))?;
+        self.look.publish(context, &window, reading)
+    }
+}
+
+impl Default for Look {
+    fn default() -> Self {
+        Self {
+            interactive_only: false,
+            compact: false,
+            include_bounds: false,
+            skeleton: false,
+            max_depth: DEFAULT_DEPTH,
+        }
+    }
+}
+
+impl Look {
+    pub fn at_window(&self, context: &Context<'_>, window: &Window, deadline: Deadline) -> Result<SnapshotData> {
+        let reading =
+            scope::read_window(context.platform, window, &self.plan(self.skeleton), deadline.share(READING_SHARE))?;
+        self.publish(context, window, reading)
+    }
+
+    fn plan(&self, skeleton: bool) -> ReadPlan {
+        let depth = if skeleton { self.max_depth.min(SKELETON_DEPTH) } else { self.max_depth };
+        ReadPlan::to_depth(depth).with(if self.include_bounds { Geometry::Screen } else { Geometry::Sparse })
+    }
+
+    fn publish(&self, context: &Context<'_>, window: &Window, mut reading: Reading) -> Result<SnapshotData> {
+        let shortfall = reading.gap.take().map(|gap| Shortfall {
+            truncated: true,
+            nodes_observed: reading.root.descend().count(),
+            hint: Some(match gap {
+                Gap::Deadline => "Time ran out. Raise --timeout-ms, or use --skeleton and drill with --root.",
+                Gap::Limit => {
+                    "The tree is larger or deeper than one read may be. Use --skeleton and drill with --root."
+                }
+                Gap::Withheld(fix) => fix,
+            }),
+        });
+        let capture = self.capture(&mut reading.root, false);
+        let refs = context.store()?.save(&window.app, Some(window), capture)?;
+        self.data(&window.app, &reading.root, refs, shortfall)
+    }
+
+    fn drill(&self, context: &Context<'_>, target: &Target, deadline: Deadline) -> Result<SnapshotData> {
+        let mut root = target.resolve(context, &self.plan(false), Purpose::Read, deadline)?.root;
+        let capture = self.capture(&mut root, true);
+        let refs = context.store()?.drill(&target.id, &root.element.address, capture, deadline)?;
+        self.data(&target.app, &root, refs, None)
+    }
+
+    /// Captures the refs and then shrinks the tree, since the labels that `-i` drops are witnesses.
+    fn capture(&self, root: &mut Node, root_has_ref: bool) -> Capture {
+        let capture = Capture::of(&Outline::of(root), |index, node| match index {
+            0 => !root_has_ref && (earns_ref(&node.element) || node.folded),
+            _ => earns_ref(&node.element) || node.folded || node.truncated,
+        });
+        tree::shrink(root, Shape { interactive_only: self.interactive_only, compact: self.compact });
+        capture
+    }
+
+    fn data(&self, app: &App, root: &Node, refs: Issued, shortfall: Option<Shortfall>) -> Result<SnapshotData> {
+        let tree = Reply::of(&Rendered { node: root, refs: &refs, with_bounds: self.include_bounds })?.data;
+        Ok(SnapshotData {
+            app: app.name.clone(),
+            window: refs.window,
+            snapshot_id: refs.snapshot_id,
+            ref_count: refs.ref_count,
+            complete: shortfall.is_none(),
+            shortfall,
+            tree,
+        })
+    }
+}

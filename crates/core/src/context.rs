@@ -1,0 +1,86 @@
+//! What a command runs in: the platform, the caller's settings and the ref store.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use crate::platform::Platform;
+use crate::refs::Store;
+use crate::{Deadline, Error, Result};
+
+/// The time that a single attempt gets when the caller asks for no waiting (`--timeout-ms 0`).
+const SINGLE_ATTEMPT_MS: u64 = 2000;
+
+/// The choices that hold for every command of one caller.
+#[derive(Debug, Clone, Default)]
+pub struct Settings {
+    pub session: Option<String>,
+    pub agent_id: Option<String>,
+    /// `None` when the user has no home folder; only commands that keep refs then fail.
+    pub state_root: Option<PathBuf>,
+}
+
+impl Settings {
+    /// Fills in from the environment what the flags left open, and checks the result.
+    pub fn completed(mut self, variable: impl Fn(&str) -> Option<OsString>) -> Result<Self> {
+        let text = |name| variable(name).map(|value| value.to_string_lossy().into_owned());
+        self.session = self.session.or_else(|| text("AGENT_DESKTOP_SESSION"));
+        self.agent_id = self.agent_id.or_else(|| text("AGENT_DESKTOP_AGENT_ID"));
+        check_id("session id", self.session.as_deref())?;
+        check_id("agent id", self.agent_id.as_deref())?;
+        self.state_root = match variable("AGENT_DESKTOP_HOME") {
+            Some(root) => Some(Store::check_chosen_root(root.into())?),
+            None => std::env::home_dir().map(|home| home.join(".agent-desktop")),
+        };
+        Ok(self)
+    }
+}
+
+pub(crate) fn is_id(text: &str) -> bool {
+    (1..=64).contains(&text.len()) && text.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_' || b == b'-')
+}
+
+pub(crate) fn check_id(what: &str, id: Option<&str>) -> Result<()> {
+    match id {
+        Some(id) if !is_id(id) => Err(Error::invalid(format!("The {what} is not valid"))
+            .suggest("Use 1 to 64 letters, digits, '_' or '-', or unset its AGENT_DESKTOP_* variable.")),
+        _ => Ok(()),
+    }
+}
+
+#[derive(Clone)]
+pub struct Context<'a> {
+    pub(crate) platform: &'a dyn Platform,
+    pub(crate) settings: Settings,
+    /// A batch's own deadline, which no entry may outlast.
+    pub(crate) limit: Option<Deadline>,
+}
+
+/// The time a command has.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Budget {
+    pub timeout_ms: u64,
+    /// No new attempt starts after this.
+    pub retries: Deadline,
+    /// No call to an app outlasts this.
+    pub calls: Deadline,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(platform: &'a dyn Platform, settings: Settings) -> Self {
+        Self { platform, settings, limit: None }
+    }
+
+    pub(crate) fn budget(&self, timeout_ms: u64) -> Budget {
+        let limited = |ms| self.limit.map_or(Deadline::after_ms(ms), |limit| limit.within_ms(ms));
+        let calls = limited(if timeout_ms == 0 { SINGLE_ATTEMPT_MS } else { timeout_ms });
+        Budget { timeout_ms, retries: limited(timeout_ms), calls }
+    }
+
+    pub(crate) fn store(&self) -> Result<Store> {
+        let root = self.settings.state_root.clone().ok_or_else(|| {
+            Error::invalid("There is no home folder to keep refs in")
+                .suggest("Set AGENT_DESKTOP_HOME to an absolute path.")
+        })?;
+        Ok(Store::new(root, self.settings.session.as_deref()))
+    }
+}

@@ -1,0 +1,88 @@
+use bitflags::bitflags;
+
+bitflags! {
+    #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+    pub struct States: u32 {
+        const FOCUSED = 1;
+        const DISABLED = 1 << 1;
+        const SECURE = 1 << 2;
+        const EXPANDED = 1 << 3;
+        const CHECKED = 1 << 4;
+        const SELECTED = 1 << 5;
+        /// Not drawn at all, however the window is scrolled.
+        const HIDDEN = 1 << 6;
+        const BUSY = 1 << 7;
+        const MODAL = 1 << 8;
+        const REQUIRED = 1 << 9;
+        const INDETERMINATE = 1 << 10;
+        const PRESSED = 1 << 11;
+        const READONLY = 1 << 12;
+        /// Scrolled out of view.
+        const OFFSCREEN = 1 << 13;
+        const INVALID = 1 << 14;
+        const MULTISELECTABLE = 1 << 15;
+        const HASPOPUP = 1 << 16;
+
+        // The rest guides core and is never printed.
+        const CHECKABLE = 1 << 17;
+        const EXPANDABLE = 1 << 18;
+        const SELECTABLE = 1 << 19;
+        const HORIZONTAL = 1 << 20;
+        /// Hidden only because its menu is closed, and the toolkit runs it all the same.
+        const IN_CLOSED_MENU = 1 << 21;
+        /// Draws its descendants inside its own bounds only.
+        const CLIPS = 1 << 22;
+    }
+}
+
+impl States {
+    /// The states that callers see and query, by their contract names.
+    pub const PUBLIC: [(&str, States); 17] = [
+        ("focused", Self::FOCUSED),
+        ("disabled", Self::DISABLED),
+        ("secure", Self::SECURE),
+        ("expanded", Self::EXPANDED),
+        ("checked", Self::CHECKED),
+        ("selected", Self::SELECTED),
+        ("hidden", Self::HIDDEN),
+        ("busy", Self::BUSY),
+        ("modal", Self::MODAL),
+        ("required", Self::REQUIRED),
+        ("indeterminate", Self::INDETERMINATE),
+        ("pressed", Self::PRESSED),
+        ("readonly", Self::READONLY),
+        ("offscreen", Self::OFFSCREEN),
+        ("invalid", Self::INVALID),
+        ("multiselectable", Self::MULTISELECTABLE),
+        ("haspopup", Self::HASPOPUP),
+    ];
+
+    pub fn names(self) -> Vec<&'static str> {
+        Self::PUBLIC.iter().filter(|(_, state)| self.contains(*state)).map(|(name, _)| *name).collect()
+    }
+}
+
+bitflags! {
+    /// The semantic routes that an element offers.
+    #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+    pub struct Abilities: u16 {
+        const ACTIVATE = 1;
+        const CONTEXT_MENU = 1 << 1;
+        /// Can be opened and closed.
+        const DISCLOSE = 1 << 2;
+        /// Can be made the selected item of its container.
+        const CHOOSE = 1 << 3;
+        const EDIT_TEXT = 1 << 4;
+        const SET_NUMBER = 1 << 5;
+        /// Scrolls its content without the help of a scroll bar.
+        const SCROLL = 1 << 6;
+        /// Brings itself into view.
+        const REVEAL = 1 << 7;
+        /// Scrolls whichever container it is in, where the toolkit does not say which that is.
+        const SCROLL_AROUND = 1 << 10;
+
+        // Core derives the rest from the element's neighbours.
+        const HAS_SCROLL_BAR = 1 << 8;
+        const HAS_CHOICES = 1 << 9;
+    }
+}

@@ -1,0 +1,141 @@
+//! What a read is to cover. The rules live here so that every adapter cuts a tree alike.
+
+use crate::model::{Element, Role};
+
+pub mod limits {
+    /// Elements in one read.
+    pub const NODES: usize = 200_000;
+    /// Levels in one read, wrappers included.
+    pub const LEVELS: usize = 256;
+    /// Characters of a value in a snapshot or a match.
+    pub const SHOWN_CHARS: usize = 4096;
+    /// Characters of a value that is searched, fetched or read back.
+    pub const VALUE_CHARS: usize = 4 << 20;
+    /// Cells of a table that is listed whole.
+    pub const TABLE_CELLS: u64 = 10_000;
+    /// The same for a table that makes its cells on demand, which listing forces it to do.
+    pub const ON_DEMAND_TABLE_CELLS: u64 = 2000;
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    /// This many levels below the root. Wrappers and the parts of a control are free.
+    Depth(u8),
+    Everything,
+    /// Only as far as the root's own scroll bars.
+    ScrollBars,
+    /// A few of the root's children, enough to see whether they move.
+    Sample,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Geometry {
+    /// Only the bounds that the adapter needs to tell what is visible.
+    Sparse,
+    /// All bounds, comparable within the window.
+    Relative,
+    /// All bounds, in screen coordinates.
+    Screen,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct ReadPlan {
+    pub reach: Reach,
+    pub geometry: Geometry,
+    pub value_chars: usize,
+    /// Native ids of all elements, and not just of controls.
+    pub every_native_id: bool,
+    /// The most cells that an on-demand table may have and still be listed whole.
+    pub on_demand_cells: u64,
+}
+
+/// Why a reading is not whole.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Gap {
+    Deadline,
+    /// The tree is larger or deeper than [`limits`] allow.
+    Limit,
+    /// The app keeps content to itself. Holds the way to change that.
+    Withheld(&'static str),
+}
+
+/// Where an element stands below the root of a read, which is at the default position.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Position {
+    /// Levels below the root.
+    pub level: u16,
+    /// Levels that count against the depth.
+    depth: u16,
+    inside_control: bool,
+}
+
+impl Position {
+    /// The position of `child`, whose `parent` stands here.
+    pub fn of_child(self, parent: &Element, child: &Element) -> Self {
+        // A tab or a tree item may hold a whole page or branch, which is no part of the control.
+        let nests = matches!(parent.role, Role::Tab | Role::TreeItem | Role::MenuItem);
+        let inside_control = self.inside_control || (has_parts(parent) && !nests);
+        let free = child.is_wrapper() || child.role == Role::ScrollArea && child.name.is_empty();
+        Self { level: self.level + 1, depth: self.depth + u16::from(!free), inside_control }
+    }
+}
+
+/// Whether the element's name or value may have to be put together from its children.
+fn has_parts(element: &Element) -> bool {
+    element.role == Role::ComboBox || (element.role.is_named_by_content() && element.name.is_empty())
+}
+
+impl ReadPlan {
+    pub fn to_depth(depth: u8) -> Self {
+        Self {
+            reach: Reach::Depth(depth),
+            geometry: Geometry::Sparse,
+            value_chars: limits::SHOWN_CHARS,
+            every_native_id: false,
+            on_demand_cells: limits::ON_DEMAND_TABLE_CELLS,
+        }
+    }
+
+    /// One element with its whole value.
+    pub fn element() -> Self {
+        Self { value_chars: limits::VALUE_CHARS, ..Self::to_depth(0) }
+    }
+
+    /// All that a search must see.
+    pub fn search() -> Self {
+        Self { reach: Reach::Everything, on_demand_cells: limits::TABLE_CELLS, ..Self::element() }
+    }
+
+    pub fn with(self, geometry: Geometry) -> Self {
+        Self { geometry, ..self }
+    }
+
+    /// Whether to read the children of `element`, whose role, name and child count are known.
+    pub fn descends(&self, position: Position, element: &Element) -> bool {
+        match self.reach {
+            Reach::Everything => true,
+            Reach::Depth(depth) => position.depth < u16::from(depth) || position.inside_control || has_parts(element),
+            Reach::Sample => position.level == 0,
+            Reach::ScrollBars => match position.level {
+                0 => true,
+                1 => element.child_count <= 2 && element.is_wrapper(),
+                _ => false,
+            },
+        }
+    }
+
+    /// Which of an element's `children` to read.
+    pub fn picks<T>(&self, children: Vec<T>) -> Vec<T> {
+        match self.reach {
+            Reach::Sample => {
+                let stride = children.len().div_ceil(4).max(1);
+                children.into_iter().step_by(stride).collect()
+            }
+            _ => children,
+        }
+    }
+
+    pub fn lists_whole_table(&self, cells: u64, on_demand: bool) -> bool {
+        cells <= if on_demand { self.on_demand_cells } else { limits::TABLE_CELLS }
+    }
+}

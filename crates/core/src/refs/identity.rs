@@ -1,0 +1,126 @@
+//! What is remembered of an element so that it can be told from whatever takes its place.
+//!
+//! The address singles the element out. But a toolkit may keep an element and give it another
+//! meaning: a recycled list row, a relabelled button. So its role and name are kept too, and where
+//! the name does not say which one it is, a witness: the nearby text that does.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Address, Element, Node, Role};
+use crate::tree::Outline;
+
+/// How many levels above a twin its witness may be looked for.
+const WITNESS_REACH: usize = 6;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Identity {
+    pub at: Address,
+    pub role: Role,
+    /// `None` if time ran out before the name was complete.
+    pub name: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub witness: Option<Witness>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Witness {
+    pub at: Address,
+    pub text: String,
+}
+
+/// The identities of the elements of one tree that are to get refs, in document order.
+#[derive(Debug, Default)]
+pub struct Capture {
+    /// Each with the number of captured elements below it.
+    pub entries: Vec<(Identity, u32)>,
+}
+
+/// The text by which an element can vouch for its neighbours.
+pub fn testimony(element: &Element) -> &str {
+    match element.name.as_str() {
+        "" if !element.role.is_control() || element.role == Role::Cell => element.value_text().unwrap_or_default(),
+        name => name,
+    }
+}
+
+impl Capture {
+    /// Captures the rows of `outline` for which `wanted` holds.
+    pub fn of(outline: &Outline<'_>, wanted: impl Fn(usize, &Node) -> bool) -> Self {
+        let picked: Vec<usize> = (0..outline.rows.len()).filter(|&i| wanted(i, outline.rows[i].node)).collect();
+        let witnesses = Witnesses::new(outline);
+        let entries = picked.iter().enumerate().map(|(position, &index)| {
+            let row = &outline.rows[index];
+            let element = &row.node.element;
+            let identity = Identity {
+                at: element.address.clone(),
+                role: element.role,
+                name: (!row.node.truncated).then(|| element.name.clone()),
+                witness: witnesses.of(index),
+            };
+            let below = picked.partition_point(|&later| later < row.end) - position - 1;
+            (identity, below as u32)
+        });
+        Self { entries: entries.collect() }
+    }
+}
+
+struct Witnesses<'a> {
+    outline: &'a Outline<'a>,
+    /// The rows whose text no other row has.
+    distinct: Vec<usize>,
+    /// The rows of each role and name.
+    namesakes: HashMap<(Role, &'a str), Vec<usize>>,
+}
+
+impl<'a> Witnesses<'a> {
+    fn new(outline: &'a Outline<'a>) -> Self {
+        let mut namesakes: HashMap<_, Vec<usize>> = HashMap::new();
+        let mut speakers: HashMap<&str, Option<usize>> = HashMap::new();
+        for (index, row) in outline.rows.iter().enumerate() {
+            let element = &row.node.element;
+            if element.role.is_control() || !element.abilities.is_empty() {
+                namesakes.entry((element.role, element.name.as_str())).or_default().push(index);
+            }
+            let text = testimony(element);
+            let is_text = matches!(
+                element.role,
+                Role::StaticText | Role::Cell | Role::Heading | Role::Paragraph | Role::Link | Role::Group | Role::Row
+            );
+            // A label that repeats its parent is the same piece of text, not a second one.
+            let echoes = row.parent.is_some_and(|parent| {
+                speakers.contains_key(text) && testimony(&outline.rows[parent].node.element) == text
+            });
+            if is_text && !echoes && !text.trim().is_empty() && !element.value_truncated {
+                speakers.entry(text).and_modify(|only| *only = None).or_insert(Some(index));
+            }
+        }
+        let mut distinct: Vec<usize> = speakers.into_values().flatten().collect();
+        distinct.sort_unstable();
+        Self { outline, distinct, namesakes }
+    }
+
+    /// The first distinct text of the element's row or, for a twin, of the nearest box without another twin.
+    fn of(&self, index: usize) -> Option<Witness> {
+        let rows = &self.outline.rows;
+        let element = &rows[index].node.element;
+        if self.distinct.binary_search(&index).is_ok() {
+            return None;
+        }
+        let twins = self.namesakes.get(&(element.role, element.name.as_str())).map_or(&[][..], Vec::as_slice);
+        let within = |sorted: &[usize], ancestor: usize| {
+            sorted.partition_point(|&i| i < ancestor)..sorted.partition_point(|&i| i < rows[ancestor].end)
+        };
+        let found = self.outline.ancestors(index).take(WITNESS_REACH).find_map(|ancestor| {
+            let is_row = rows[ancestor].node.element.role.is_row();
+            if !is_row && (twins.len() < 2 || within(twins, ancestor).len() > 1) {
+                return None;
+            }
+            let own = index..rows[index].end;
+            self.distinct[within(&self.distinct, ancestor)].iter().find(|&text| !own.contains(text))
+        })?;
+        let witness = &rows[*found].node.element;
+        Some(Witness { at: witness.address.clone(), text: testimony(witness).to_owned() })
+    }
+}

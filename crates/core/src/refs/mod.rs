@@ -1,0 +1,13 @@
+//! Refs: names for elements that outlive the process that gave them out and never change their target.
+
+mod id;
+mod identity;
+mod map;
+mod store;
+mod target;
+
+pub use id::RefId;
+pub use identity::Capture;
+pub use map::WindowName;
+pub use store::{Issued, Store};
+pub use target::{Purpose, Target};

@@ -1,0 +1,106 @@
+//! A request from a program's arguments.
+
+use std::ffi::OsString;
+use std::io::Read;
+
+use clap::{Args, FromArgMatches};
+
+use super::{Request, Stdin, rejection};
+use crate::commands::{Spec, TABLE, milliseconds};
+use crate::waiting::WaitFlags;
+use crate::{Envelope, Error, Result, Settings};
+
+const DEFAULT_WAIT_MS: u64 = 30_000;
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Global flags")]
+pub(super) struct Globals {
+    /// Allow an action to move the pointer or the focus. No route does so in this release
+    #[arg(long, global = true)]
+    headed: bool,
+    /// Keep refs in this namespace. Overrides AGENT_DESKTOP_SESSION
+    #[arg(long, global = true, value_name = "ID")]
+    session: Option<String>,
+    /// Who is calling. Overrides AGENT_DESKTOP_AGENT_ID
+    #[arg(long, global = true, value_name = "ID")]
+    agent_id: Option<String>,
+    /// After a snapshot or an action, wait until role, :text or role:text shows
+    #[arg(short, long, global = true, value_name = "SELECTOR")]
+    wait_for: Option<String>,
+    /// After a snapshot or an action, wait until it no longer shows
+    #[arg(long, global = true, value_name = "SELECTOR")]
+    wait_for_gone: Option<String>,
+    /// How long a wait flag waits. Without this: 30000
+    #[arg(long, global = true, value_name = "MS", value_parser = milliseconds())]
+    wait_timeout: Option<u64>,
+    /// Log to standard error
+    #[arg(short, long, global = true)]
+    verbose: bool,
+}
+
+/// What a command line asks for.
+pub enum Invocation {
+    /// Help or the version, to print as it is.
+    Text(String),
+    /// The argument parser rejected the line.
+    Unparsable(Envelope),
+    /// The line parsed, but what it says is not valid.
+    Invalid(Envelope),
+    Run {
+        request: Request,
+        settings: Settings,
+        verbose: bool,
+    },
+}
+
+fn program<'a>(commands: impl Iterator<Item = &'a Spec>) -> clap::Command {
+    Globals::augment_args(clap::Command::new("agent-desktop"))
+        .about("Read and operate desktop apps through the accessibility tree. Every command prints one line of JSON.")
+        .version(env!("CARGO_PKG_VERSION"))
+        .subcommands(commands.map(Spec::definition))
+}
+
+pub fn parse_command_line(
+    arguments: &[OsString],
+    variable: impl Fn(&str) -> Option<OsString>,
+    stdin: Option<&mut dyn Read>,
+) -> Invocation {
+    let mut words = arguments.iter().skip(1).filter_map(|word| word.to_str());
+    // Defining only the command that is named saves most of the parser's start-up time.
+    let leading = words.clone().next().and_then(Spec::named);
+    let mut program = program(TABLE.iter().filter(|spec| leading.is_none_or(|leading| leading.name == spec.name)));
+    let matches = match program.try_get_matches_from_mut(arguments) {
+        Ok(matches) => matches,
+        Err(error) if !error.use_stderr() => return Invocation::Text(error.render().to_string()),
+        Err(error) => {
+            let spec = words.clone().find_map(Spec::named);
+            let guess = spec.map(|spec| spec.name).or_else(|| words.find(|word| !word.starts_with('-')));
+            return Invocation::Unparsable(Envelope::failure(guess.unwrap_or("unknown"), rejection(&error, spec)));
+        }
+    };
+    let Some((spec, own)) = matches.subcommand().and_then(|(name, own)| Some((Spec::named(name)?, own))) else {
+        return Invocation::Text(program.render_help().to_string());
+    };
+    let checked = || {
+        let globals = Globals::from_arg_matches(&matches).map_err(|error| rejection(&error, None))?;
+        let request = Request::new(spec, own, globals.wait_flags()?, &mut Stdin(stdin))?;
+        let settings = Settings { session: globals.session, agent_id: globals.agent_id, state_root: None };
+        Ok(Invocation::Run { request, settings: settings.completed(variable)?, verbose: globals.verbose })
+    };
+    checked().unwrap_or_else(|error| Invocation::Invalid(Envelope::failure(spec.name, error)))
+}
+
+impl Globals {
+    fn wait_flags(&self) -> Result<Option<WaitFlags>> {
+        let timeout_ms = self.wait_timeout.unwrap_or(DEFAULT_WAIT_MS);
+        match (&self.wait_for, &self.wait_for_gone) {
+            (Some(_), Some(_)) => Err(Error::invalid("--wait-for and --wait-for-gone cannot be combined")),
+            (Some(selector), None) => WaitFlags::new(selector.clone(), false, timeout_ms).map(Some),
+            (None, Some(selector)) => WaitFlags::new(selector.clone(), true, timeout_ms).map(Some),
+            (None, None) if self.wait_timeout.is_some() => {
+                Err(Error::invalid("--wait-timeout needs --wait-for or --wait-for-gone"))
+            }
+            (None, None) => Ok(None),
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! One checked command, whichever front end it came through.
+
+mod command_line;
+mod json;
+mod reference;
+mod stdin;
+
+use clap::ArgMatches;
+pub use command_line::{Invocation, parse_command_line};
+pub use reference::command_reference;
+pub(crate) use stdin::Stdin;
+
+use crate::commands::{Command, Spec};
+use crate::envelope::Reply;
+use crate::waiting::WaitFlags;
+use crate::{Context, Envelope, Error, Result};
+
+pub struct Request {
+    spec: &'static Spec,
+    command: Box<dyn Command>,
+    wait: Option<WaitFlags>,
+}
+
+impl Request {
+    fn new(spec: &'static Spec, matches: &ArgMatches, wait: Option<WaitFlags>, stdin: &mut Stdin<'_>) -> Result<Self> {
+        if wait.is_some() && !spec.takes_wait_flags() {
+            return Err(Error::invalid(format!("{} takes no wait flag", spec.name))
+                .suggest("They follow snapshot and the ref actions. Use the wait command instead."));
+        }
+        let mut command = (spec.parse)(matches).map_err(|error| rejection(&error, Some(spec)))?;
+        command.validate(stdin)?;
+        Ok(Self { spec, command, wait })
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.spec.name
+    }
+
+    pub fn run(&self, context: &Context<'_>) -> Envelope {
+        Envelope::new(self.name(), self.reply(context))
+    }
+
+    pub(crate) fn reply(&self, context: &Context<'_>) -> Result<Reply> {
+        tracing::debug!(command = self.name(), "running");
+        self.command.run(context, self.wait.as_ref())
+    }
+
+    pub(crate) fn take_baseline(&mut self, context: &Context<'_>) -> Result<()> {
+        self.command.take_baseline(context)
+    }
+}
+
+/// The argument parser's complaint as an error object.
+fn rejection(error: &clap::Error, spec: Option<&Spec>) -> Error {
+    let help =
+        spec.map_or("Run agent-desktop --help.".to_owned(), |spec| format!("Run agent-desktop {} --help.", spec.name));
+    // A stray word there may be the rest of an unquoted password.
+    let enters_text = spec.is_some_and(|spec| spec.definition().get_arguments().any(|arg| arg.get_id() == "stdin"));
+    if enters_text && error.kind() == clap::error::ErrorKind::UnknownArgument {
+        return Error::invalid("There is an unknown or extra argument")
+            .suggest(format!("Put the text in quotes. {help}"));
+    }
+    let rendered = error.render().to_string();
+    let complaint = rendered.split("\n\nUsage:").next().unwrap_or_default();
+    let complaint = complaint.split("\n\nFor more information").next().unwrap_or_default();
+    Error::invalid(complaint.trim_start_matches("error: ").split_whitespace().collect::<Vec<_>>().join(" "))
+        .suggest(help)
+}

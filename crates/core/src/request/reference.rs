@@ -1,0 +1,64 @@
+//! The command reference page, made from the command table.
+
+use clap::{Arg, ArgAction, Args};
+
+use super::command_line::Globals;
+use crate::commands::{Effect, TABLE};
+
+const INTRODUCTION: &str = "# Commands
+
+<!-- Generated from the command table by scripts/reference. -->
+
+Times are in milliseconds. The second column gives an argument's name in a `batch` entry.
+[Results and errors](results.md) describes what comes back.
+";
+
+pub fn command_reference() -> String {
+    let mut page = format!("{INTRODUCTION}\n## Global flags\n\n| Flag | Meaning |\n|---|---|\n");
+    for arg in Globals::augment_args(clap::Command::new("")).get_arguments() {
+        page += &format!("| `{}` | {} |\n", usage(arg), meaning(arg));
+    }
+    for spec in TABLE {
+        let definition = spec.definition();
+        let about = definition.get_about().map(ToString::to_string).unwrap_or_default();
+        let effect = if spec.effect == Effect::Read { "Changes no app." } else { "Acts on an app." };
+        let waits = if spec.takes_wait_flags() { " Takes the wait flags." } else { "" };
+        page += &format!("\n## {}\n\n{about}. {effect}{waits}\n", spec.name);
+        let (positionals, flags): (Vec<_>, Vec<_>) = definition.get_arguments().partition(|arg| arg.is_positional());
+        if positionals.len() + flags.len() > 0 {
+            page += "\n| Argument | In a batch | Meaning |\n|---|---|---|\n";
+        }
+        for arg in positionals.into_iter().chain(flags) {
+            let batched = spec.name != "batch" && arg.get_id() != "stdin";
+            let json_name = if batched { format!("`{}`", arg.get_id()) } else { String::new() };
+            page += &format!("| `{}` | {json_name} | {} |\n", usage(arg), meaning(arg));
+        }
+    }
+    page
+}
+
+fn usage(arg: &Arg) -> String {
+    let value = arg.get_value_names().and_then(<[_]>::first).filter(|_| arg.get_action().takes_values());
+    let words = [
+        arg.get_short().map(|short| format!("-{short},")),
+        arg.get_long().map(|long| format!("--{long}")),
+        value.map(ToString::to_string),
+    ];
+    words.into_iter().flatten().collect::<Vec<_>>().join(" ")
+}
+
+fn meaning(arg: &Arg) -> String {
+    let mut text = format!("{}.", arg.get_help().map(ToString::to_string).unwrap_or_default());
+    let choices: Vec<_> =
+        arg.get_possible_values().iter().filter(|c| !c.is_hide_set()).map(|c| format!("`{}`", c.get_name())).collect();
+    if !choices.is_empty() {
+        text += &format!(" One of {}.", choices.join(", "));
+    }
+    if let [default] = arg.get_default_values() {
+        text += &format!(" Default `{}`.", default.to_string_lossy());
+    }
+    if matches!(arg.get_action(), ArgAction::Append) {
+        text += " Repeatable.";
+    }
+    text
+}

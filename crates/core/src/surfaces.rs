@@ -1,0 +1,203 @@
+//! The layers of an app that can be looked at on their own: windows, dialogs, alerts and menus.
+
+use serde::Serialize;
+
+use crate::model::{Address, Node, Reading, Role, States, Window};
+use crate::platform::{Platform, ReadPlan};
+use crate::query::require_whole;
+use crate::scope::{self, Scope};
+use crate::{Code, Deadline, Error, Result, tree};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    Window,
+    Sheet,
+    Alert,
+    Menu,
+    #[value(hide = true)]
+    Focused,
+    #[value(hide = true)]
+    Menubar,
+    #[value(hide = true)]
+    Popover,
+    #[value(hide = true)]
+    Desktop,
+    #[value(hide = true)]
+    Taskbar,
+    #[value(hide = true, alias = "system_tray")]
+    SystemTray,
+    #[value(hide = true, alias = "system_tray_overflow")]
+    SystemTrayOverflow,
+    #[value(hide = true, alias = "quick_settings")]
+    QuickSettings,
+    #[value(hide = true, alias = "notification_center")]
+    NotificationCenter,
+    #[value(hide = true)]
+    Toolbar,
+    #[value(hide = true)]
+    Dock,
+    #[value(hide = true)]
+    Spotlight,
+    #[value(hide = true, alias = "menu_bar_extras")]
+    MenuBarExtras,
+    #[value(hide = true, alias = "start_menu")]
+    StartMenu,
+    #[value(hide = true, alias = "action_center")]
+    ActionCenter,
+}
+
+pub const SUPPORTED: [Kind; 4] = [Kind::Window, Kind::Sheet, Kind::Alert, Kind::Menu];
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Surface {
+    pub id: String,
+    #[serde(rename = "type")]
+    pub kind: Kind,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub title: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    item_count: Option<usize>,
+    #[serde(skip)]
+    root: Address,
+    #[serde(skip)]
+    pub window: Window,
+}
+
+impl Kind {
+    pub fn require_supported(self) -> Result<()> {
+        if SUPPORTED.contains(&self) {
+            return Ok(());
+        }
+        Err(Error::invalid("This desktop has no such surface")
+            .suggest("Use window, sheet, alert or menu.")
+            .detail("requested_surface", self)
+            .detail("supported_surfaces", SUPPORTED))
+    }
+}
+
+/// The surfaces that are windows of their own.
+pub fn of_windows(windows: &[Window]) -> Vec<Surface> {
+    let surface = |window: &Window| {
+        let kind = match window.role {
+            Role::Alert | Role::AlertDialog => Kind::Alert,
+            Role::Dialog => Kind::Sheet,
+            Role::Menu => Kind::Menu,
+            _ if window.modal => Kind::Sheet,
+            _ => Kind::Window,
+        };
+        let root = window.address.clone()?;
+        Some(Surface {
+            id: window.id.clone(),
+            kind,
+            title: window.title.clone(),
+            item_count: None,
+            root,
+            window: window.clone(),
+        })
+    };
+    windows.iter().filter(|window| window.visible).filter_map(surface).collect()
+}
+
+/// Those, and the ones inside the windows, which takes a read of each.
+pub fn all(platform: &dyn Platform, windows: &[Window], deadline: Deadline) -> Result<Vec<Surface>> {
+    if let Some(window) = windows.iter().find(|window| window.app.silent) {
+        return Err(Error::unresponsive(&window.app.name));
+    }
+    let plan = ReadPlan { value_chars: 0, on_demand_cells: 0, ..ReadPlan::search() };
+    let mut surfaces = Vec::new();
+    for outer in of_windows(windows) {
+        let Some(mut reading) = tree::read(platform, &outer.window.app, &outer.root, &plan, deadline)? else {
+            continue;
+        };
+        // Content that an app withholds has no surface that could be read either.
+        reading.gap.take_if(|gap| matches!(gap, crate::platform::Gap::Withheld(_)));
+        let reading = require_whole(reading)?;
+        let inner = reading.root.children.iter().flat_map(Node::descend);
+        let inner: Vec<_> = inner.filter_map(|node| inside(node, &outer.window)).collect();
+        // A popup window is only the frame around its menu.
+        if outer.kind != Kind::Menu || inner.is_empty() {
+            surfaces.push(outer);
+        }
+        for surface in inner {
+            if surfaces.iter().all(|known| known.root != surface.root) {
+                surfaces.push(surface);
+            }
+        }
+    }
+    Ok(surfaces)
+}
+
+fn inside(node: &Node, window: &Window) -> Option<Surface> {
+    let element = &node.element;
+    if element.is(States::HIDDEN) {
+        return None;
+    }
+    let items = || {
+        let parts = node.children.iter().flat_map(Node::descend).map(|part| &part.element);
+        parts
+            .filter(|part| matches!(part.role, Role::MenuItem | Role::Menu | Role::Option) && !part.is(States::HIDDEN))
+            .count()
+    };
+    let (kind, item_count) = match element.role {
+        // A horizontal menu is a menu bar.
+        Role::Menu if !element.is(States::HORIZONTAL) && element.expanded() != crate::Evidence::Known(false) => {
+            (Kind::Menu, Some(items()).filter(|n| *n > 0))
+        }
+        Role::Popover => (Kind::Popover, None),
+        Role::Dialog => (Kind::Sheet, None),
+        Role::AlertDialog => (Kind::Alert, None),
+        _ => return None,
+    };
+    (kind != Kind::Menu || item_count.is_some()).then(|| Surface {
+        id: Window::id_for(&window.app, &element.address.0).replacen("w-", "s-", 1),
+        kind,
+        title: element.name.clone(),
+        item_count,
+        root: element.address.clone(),
+        window: window.clone(),
+    })
+}
+
+/// Reads the surface of that kind in `scope`: of several dialogs the newest, of nested menus the outermost.
+pub fn read(
+    platform: &dyn Platform,
+    scope: &Scope,
+    kind: Kind,
+    plan: &ReadPlan,
+    deadline: Deadline,
+) -> Result<(Window, Reading)> {
+    if kind == Kind::Window {
+        let window = scope.window(platform, deadline)?;
+        let reading = scope::read_window(platform, &window, plan, deadline)?;
+        return Ok((window, reading));
+    }
+    let windows = app_windows(platform, scope, deadline)?;
+    let pick = |surfaces: Vec<Surface>| {
+        let mut of_kind = surfaces.into_iter().filter(|surface| surface.kind == kind);
+        if kind == Kind::Menu { of_kind.next() } else { of_kind.next_back() }
+    };
+    let found = match pick(of_windows(&windows)).filter(|_| kind != Kind::Menu) {
+        None => pick(all(platform, &windows, deadline)?),
+        found => found,
+    };
+    let absent = || {
+        Error::new(Code::ElementNotFound, "No such surface is open")
+            .suggest("Open it first. list-surfaces shows the ones that are open.")
+            .kind("surface_absent")
+            .detail("surface", kind)
+            .detail("complete", true)
+    };
+    let surface = found.ok_or_else(absent)?;
+    let reading = tree::read(platform, &surface.window.app, &surface.root, plan, deadline)?.ok_or_else(absent)?;
+    Ok((surface.window, reading))
+}
+
+/// All windows of the one app that `scope` points at.
+pub fn app_windows(platform: &dyn Platform, scope: &Scope, deadline: Deadline) -> Result<Vec<Window>> {
+    let windows = scope.windows(platform, deadline)?;
+    if scope.app.is_some() && scope.window_id.is_none() && windows.iter().all(|window| window.app == windows[0].app) {
+        return Ok(windows);
+    }
+    platform.windows(&scope::narrow(windows)?.app, deadline)
+}

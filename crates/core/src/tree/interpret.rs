@@ -1,0 +1,118 @@
+//! Passes that add what no single element says about itself.
+
+use crate::Evidence;
+use crate::model::{Abilities, Element, Node, Reading, Rect, Role, States};
+
+pub fn interpret(reading: &mut Reading) {
+    let inherited = reading.ancestors.iter_mut().fold(Inherited::default(), Inherited::pass_through);
+    inherit_visibility(&mut reading.root, inherited);
+    derive_from_children(&mut reading.root);
+}
+
+#[derive(Clone, Copy, Default)]
+struct Inherited {
+    hidden: bool,
+    clip: Option<Rect>,
+}
+
+impl Inherited {
+    /// Applies this to `element`, and returns what its children inherit.
+    fn pass_through(mut self, element: &mut Element) -> Self {
+        self.hidden |= element.is(States::HIDDEN);
+        // A popup is drawn in a window of its own.
+        if matches!(element.role, Role::Menu | Role::Popover) {
+            self.clip = None;
+        }
+        let bounds = element.bounds.known().filter(|bounds| !bounds.is_empty());
+        let in_view = bounds.map(|bounds| self.clip.map_or(bounds, |clip| clip.intersection(bounds)));
+        if self.hidden {
+            element.set(States::HIDDEN, true);
+            element.set(States::OFFSCREEN, false);
+        } else if in_view.is_some_and(Rect::is_empty) {
+            element.set(States::OFFSCREEN, true);
+        }
+        if element.is(States::CLIPS) {
+            self.clip = in_view.or(self.clip);
+        }
+        self
+    }
+}
+
+fn inherit_visibility(node: &mut Node, inherited: Inherited) {
+    let inherited = inherited.pass_through(&mut node.element);
+    for child in &mut node.children {
+        inherit_visibility(child, inherited);
+    }
+}
+
+fn derive_from_children(node: &mut Node) {
+    node.children.iter_mut().for_each(derive_from_children);
+    name_from_content(node);
+    combo_box_value(node);
+    note_choices(node);
+    note_scroll_bars(node);
+}
+
+/// The labels that belong to `node` itself and not to a control inside it.
+fn own_labels<'a>(node: &'a Node, labels: &mut Vec<&'a Element>) {
+    for child in &node.children {
+        let element = &child.element;
+        if element.role == Role::StaticText && !element.name.trim().is_empty() {
+            labels.push(element);
+        } else if element.is_wrapper() || matches!(element.role, Role::Paragraph | Role::Heading) {
+            own_labels(child, labels);
+        }
+    }
+}
+
+fn name_from_content(node: &mut Node) {
+    if !node.element.role.is_named_by_content() || !node.element.name.is_empty() {
+        return;
+    }
+    let mut labels = Vec::new();
+    own_labels(node, &mut labels);
+    // Of alternative labels, such as a stack's, only the one that shows counts.
+    if labels.iter().any(|label| !label.is(States::HIDDEN)) {
+        labels.retain(|label| !label.is(States::HIDDEN));
+    }
+    let name = labels.iter().map(|label| label.name.trim()).collect::<Vec<_>>().join(" ");
+    node.element.name = name;
+}
+
+fn combo_box_value(node: &mut Node) {
+    if node.element.role != Role::ComboBox || node.element.value_text().is_some_and(|value| !value.is_empty()) {
+        return;
+    }
+    let parts = || node.descend().skip(1).map(|part| &part.element);
+    let typed = || parts().find(|part| part.role == Role::TextField).and_then(Element::value_text);
+    let shown = || parts().find(|part| part.role == Role::Button && !part.name.is_empty());
+    let chosen = || parts().find(|part| part.role == Role::Option && part.is(States::SELECTED));
+    if let Some(value) = typed().or_else(|| shown().or_else(chosen).map(|part| part.name.as_str())) {
+        node.element.value = Evidence::Known(value.to_owned());
+    }
+}
+
+fn note_choices(node: &mut Node) {
+    let holds_choices = matches!(
+        node.element.role,
+        Role::ComboBox | Role::ListBox | Role::List | Role::TabList | Role::Table | Role::Outline
+    );
+    if holds_choices && node.descend().skip(1).any(|choice| choice.element.can(Abilities::CHOOSE)) {
+        node.element.abilities |= Abilities::HAS_CHOICES;
+    }
+}
+
+fn note_scroll_bars(node: &mut Node) {
+    let is_bar = |node: &Node| node.element.role == Role::ScrollBar && !node.element.is(States::HIDDEN);
+    // Some toolkits put each bar in a box of its own.
+    let is_bar_box = |node: &Node| node.element.is_wrapper() && matches!(&node.children[..], [only] if is_bar(only));
+    if is_bar_box(node) || !node.children.iter().any(|child| is_bar(child) || is_bar_box(child)) {
+        return;
+    }
+    node.element.abilities |= Abilities::HAS_SCROLL_BAR;
+    for child in &mut node.children {
+        if matches!(child.element.role, Role::Table | Role::Outline | Role::List | Role::ListBox | Role::TextField) {
+            child.element.abilities |= Abilities::HAS_SCROLL_BAR;
+        }
+    }
+}

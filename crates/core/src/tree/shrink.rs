@@ -1,0 +1,55 @@
+//! Passes that take out what a reader does not need.
+
+use super::earns_ref;
+use crate::model::{Element, Node, Role, States};
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Shape {
+    pub interactive_only: bool,
+    pub compact: bool,
+}
+
+/// Drops what never tells anything, and then what `shape` asks to be dropped. The root stays.
+pub fn shrink(node: &mut Node, shape: Shape) {
+    for child in &mut node.children {
+        shrink(child, shape);
+        if matches!(&child.children[..], [only] if only.element.is_wrapper() || shape.compact) && is_blank(child) {
+            *child = child.children.remove(0);
+        }
+    }
+    let parent = &node.element;
+    node.children.retain(|child| {
+        let is_leaf = child.children.is_empty() && !child.folded && !child.truncated;
+        let needless = || is_blank(child) || repeats(parent, &child.element);
+        !is_leaf || earns_ref(&child.element) || !(shape.interactive_only || needless())
+    });
+}
+
+/// A node that says nothing but where it is.
+fn is_blank(node: &Node) -> bool {
+    let element = &node.element;
+    let placement = States::HIDDEN | States::OFFSCREEN;
+    let has_state = States::PUBLIC.iter().any(|(_, state)| !placement.contains(*state) && element.is(*state));
+    let is_layout = matches!(
+        element.role,
+        Role::Group | Role::Unknown | Role::ScrollArea | Role::Paragraph | Role::StaticText | Role::Row
+    );
+    (is_layout || node.children.len() == 1)
+        && element.name.is_empty()
+        && element.description.is_empty()
+        && element.value_text().is_none_or(str::is_empty)
+        && element.native_id.is_none()
+        && element.table.is_none()
+        && !has_state
+        && !node.truncated
+        && !node.folded
+        && !earns_ref(element)
+}
+
+/// A label that only spells out the name of the control that it is in.
+fn repeats(parent: &Element, child: &Element) -> bool {
+    child.role == Role::StaticText
+        && parent.role.is_named_by_content()
+        && !parent.role.is_row()
+        && child.name.trim() == parent.name.trim()
+}

@@ -1,0 +1,100 @@
+use agent_desktop_core::model::{Role, States};
+
+use super::{Basics, Surroundings};
+use crate::atspi::protocol::{Interfaces, State, role};
+use crate::atspi::quirks::Quirks;
+
+const SAME: [(State, States); 15] = [
+    (State::FOCUSED, States::FOCUSED),
+    (State::EXPANDED, States::EXPANDED),
+    (State::EXPANDABLE, States::EXPANDABLE),
+    (State::CHECKED, States::CHECKED),
+    (State::CHECKABLE, States::CHECKABLE),
+    (State::SELECTED, States::SELECTED),
+    (State::SELECTABLE, States::SELECTABLE),
+    (State::BUSY, States::BUSY),
+    (State::MODAL, States::MODAL),
+    (State::REQUIRED, States::REQUIRED),
+    (State::INDETERMINATE, States::INDETERMINATE),
+    (State::PRESSED, States::PRESSED),
+    (State::INVALID_ENTRY, States::INVALID),
+    (State::MULTISELECTABLE, States::MULTISELECTABLE),
+    (State::HAS_POPUP, States::HASPOPUP),
+];
+
+pub fn of(state: State, role: Role, basics: &Basics, around: &Surroundings, quirks: &Quirks) -> States {
+    let mut states: States = SAME.iter().filter(|(theirs, _)| state.contains(*theirs)).map(|(_, ours)| *ours).collect();
+    states |= placement(state, role, basics, around, quirks);
+
+    // Chromium takes `enabled` from a read-only field, but leaves it focusable.
+    let only_read_only = state.contains(State::READ_ONLY | State::FOCUSABLE) && around.in_page;
+    let insensitive = !state.intersects(State::ENABLED | State::SENSITIVE) && !only_read_only;
+    let may_be_disabled = role.is_control() || basics.has(Interfaces::ACTION | Interfaces::VALUE);
+    states.set(States::DISABLED, insensitive && may_be_disabled || around.disabled && quirks.sensitivity_not_inherited);
+
+    let unwritable = role == Role::TextField && !state.contains(State::EDITABLE) && !insensitive;
+    states.set(
+        States::READONLY,
+        unwritable || state.contains(State::READ_ONLY) && (role.holds_input() || basics.has(Interfaces::VALUE)),
+    );
+    states.set(States::SECURE, basics.role == role::PASSWORD_TEXT);
+    states.set(
+        States::HORIZONTAL,
+        basics.role == role::MENU_BAR || role == Role::ScrollBar && state.contains(State::HORIZONTAL),
+    );
+    states.set(States::CLIPS, role == Role::ScrollArea || quirks.shows_when_clipped && !around.in_page);
+
+    let toggles = matches!(
+        basics.role,
+        role::CHECK_BOX
+            | role::CHECK_MENU_ITEM
+            | role::RADIO_BUTTON
+            | role::RADIO_MENU_ITEM
+            | role::SWITCH
+            | role::TOGGLE_BUTTON
+    );
+    if toggles && !state.contains(State::EXPANDABLE) || quirks.class_names && basics.name == "GtkToggleButton" {
+        states |= States::CHECKABLE;
+    }
+    if matches!(role, Role::Option | Role::Tab) {
+        states |= States::SELECTABLE;
+    }
+    if role == Role::Tab && quirks.focus_marks_current && state.contains(State::FOCUSED) {
+        states = (states - States::FOCUSED) | States::SELECTED;
+    }
+    // In GTK 3 and LibreOffice one object is both a menu and the item that opens it.
+    if basics.role == role::MENU
+        && basics.has(Interfaces::ACTION)
+        && !around.in_page
+        && state.contains(State::SELECTABLE)
+    {
+        states.set(States::EXPANDED, state.contains(State::SELECTED));
+        states = (states - States::SELECTED - States::SELECTABLE) | States::EXPANDABLE | States::HASPOPUP;
+    }
+    states
+}
+
+/// Nothing, or `HIDDEN` or `OFFSCREEN`. AT-SPI has one state, not showing, for both.
+fn placement(state: State, role: Role, basics: &Basics, around: &Surroundings, quirks: &Quirks) -> States {
+    let (visible, showing) = (state.contains(State::VISIBLE), state.contains(State::SHOWING));
+    let is_item = matches!(role, Role::MenuItem | Role::Menu | Role::Option | Role::ListBox);
+    let is_closed_list = around.in_combo_box && around.shut_in && is_item && around.in_page;
+    if around.parent_role.is_none() {
+        // The content of a minimised window can still be read and operated.
+        if visible || showing || state.contains(State::ICONIFIED) { States::empty() } else { States::HIDDEN }
+    } else if (showing || visible && quirks.mapped_by_contains) && !is_closed_list {
+        States::empty()
+    } else if around.menu_path && is_item {
+        // Qt takes `visible` from all that is in a closed menu, and disables what the app has hidden.
+        let runnable = visible || basics.child_count > 0 || quirks.plain_items || around.in_page;
+        if runnable { States::HIDDEN | States::IN_CLOSED_MENU } else { States::HIDDEN }
+    } else if quirks.plain_items
+        && around.parent_interfaces.contains(Interfaces::TABLE)
+        && state.contains(State::SELECTABLE)
+        || visible && !around.shut_in && (around.in_page || around.in_scroll_area) && role != Role::ScrollBar
+    {
+        States::OFFSCREEN
+    } else {
+        States::HIDDEN
+    }
+}

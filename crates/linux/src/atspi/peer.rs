@@ -1,0 +1,114 @@
+//! The connection to one app.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::time::Duration;
+
+use agent_desktop_core::model::App;
+use agent_desktop_core::{Code, Deadline, Error, Result};
+
+use super::bus_failure;
+use super::object::Object;
+use super::protocol::{accessible, application};
+use super::quirks::Quirks;
+use crate::dbus::{Call, Fault, Link, Reply, daemon};
+
+pub struct Peer {
+    app: App,
+    pub root: Object,
+    pub quirks: Quirks,
+    pub bus: Rc<Link>,
+    /// The app's own socket, on which a call costs half as much as through the bus.
+    own_address: Option<String>,
+    own_link: RefCell<Option<Rc<Link>>>,
+}
+
+impl Peer {
+    pub fn greet(bus: Rc<Link>, app: &App, bus_name: &str, deadline: Deadline) -> Result<Self> {
+        let root = Object::root(bus_name);
+        let mut peer = Self {
+            app: app.clone(),
+            root,
+            quirks: Quirks::UNKNOWN,
+            bus,
+            own_address: None,
+            own_link: RefCell::default(),
+        };
+        let calls = [
+            daemon("GetConnectionUnixProcessID", &bus_name),
+            peer.root.get(application::TOOLKIT_NAME),
+            peer.root.get(application::VERSION),
+            peer.root.call(application::GET_BUS_ADDRESS, &()),
+        ];
+        let replies = peer.bus.call_all(calls, deadline).map_err(|fault| peer.failure(&fault))?;
+        // A bus that was restarted gives the same names to other processes.
+        if replies[0].as_ref().and_then(Reply::parse) != Some(app.pid) {
+            return Err(Error::exited(&app.name));
+        }
+        let text = |index: usize| replies[index].as_ref().and_then(Reply::property::<&str>).unwrap_or_default();
+        tracing::debug!(toolkit = text(1), version = text(2), "connected to the app");
+        peer.quirks = Quirks::of(text(1), text(2), &app.name);
+        peer.own_address = replies[3].as_ref().and_then(Reply::parse);
+        Ok(peer)
+    }
+
+    pub fn is(&self, app: &App) -> bool {
+        (self.app.pid, &self.app.instance) == (app.pid, &app.instance)
+    }
+
+    /// The fastest link that reaches `object`.
+    pub fn link_to(&self, object: &Object) -> Rc<Link> {
+        if object.bus != self.root.bus {
+            return Rc::clone(&self.bus);
+        }
+        let connect =
+            || Link::to_peer(self.own_address.as_ref()?).ok().filter(|link| link.peer_pid() == Some(self.app.pid));
+        let mut own = self.own_link.borrow_mut();
+        Rc::clone(own.get_or_insert_with(|| connect().map_or_else(|| Rc::clone(&self.bus), Rc::new)))
+    }
+
+    /// Gives up the app's own socket. An action may start a dialog's main loop from inside its call,
+    /// and the connection that carried it then answers nothing until the dialog closes.
+    pub fn abandon_own_link(&self) {
+        self.own_link.take();
+    }
+
+    /// The answers about `object`, with `None` for each call that the app refused.
+    pub fn ask(
+        &self,
+        object: &Object,
+        calls: impl IntoIterator<Item = Call>,
+        deadline: Deadline,
+    ) -> Result<Vec<Option<Reply>>> {
+        self.link_to(object).call_all(calls, deadline).map_err(|fault| self.failure(&fault))
+    }
+
+    pub fn ask_one(&self, object: &Object, call: Call, deadline: Deadline) -> Result<Option<Reply>> {
+        Ok(self.ask(object, [call], deadline)?.pop().flatten())
+    }
+
+    /// A call that is answered once the app's main loop runs.
+    pub fn ping(&self) -> Call {
+        self.root.call(accessible::GET_ROLE, &())
+    }
+
+    pub fn settle(&self, deadline: Deadline) -> bool {
+        std::thread::sleep(Duration::from_millis(self.quirks.settle_ms).min(deadline.share(0.5).remaining()));
+        self.ask_one(&self.root, self.ping(), deadline).is_ok()
+    }
+
+    pub fn failure(&self, fault: &Fault) -> Error {
+        match fault {
+            Fault::Timeout => Error::unresponsive(&self.app.name),
+            Fault::Disconnected(_) if self.bus.is_closed() => bus_failure(fault),
+            Fault::Disconnected(_) | Fault::NoPeer(_) => {
+                self.abandon_own_link();
+                Error::exited(&self.app.name).platform_detail(fault)
+            }
+            Fault::Refused { .. } | Fault::Malformed(_) => {
+                Error::new(Code::ActionFailed, format!("{} answered with an error", self.app.name))
+                    .platform_detail(fault)
+            }
+        }
+    }
+}

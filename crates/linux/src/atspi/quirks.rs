@@ -1,0 +1,187 @@
+//! Where each toolkit departs from AT-SPI, or costs more than it should. Nothing else in the
+//! adapter knows a toolkit by name.
+
+use super::protocol::{SCREEN_COORDINATES, WINDOW_COORDINATES};
+
+/// What `Cache.GetItems` is good for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Bulk {
+    /// It is empty, or slower than asking node by node.
+    Useless,
+    /// It holds nearly every node.
+    Whole,
+    /// It holds the nodes that some client has listed as children.
+    Visited,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Quirks {
+    pub bulk: Bulk,
+
+    // Names and text.
+    /// A widget without a name gives its class instead.
+    pub class_names: bool,
+    /// A combo box's name is its value.
+    pub combo_named_by_value: bool,
+    /// A field has no name, and its label is behind a relation.
+    pub labels_by_relation: bool,
+    /// Text is not repeated in leaves, so containers must be asked for theirs.
+    pub text_in_containers: bool,
+    /// An entry that hides its text has the plain role and hands the text out. Only its layout, which
+    /// `GetStringAtOffset` reads, shows the dots.
+    pub unmarked_secrets: bool,
+    /// `AccessibleId` is filled in.
+    pub accessible_ids: bool,
+    /// Lengths and offsets count UTF-16 units. A length in bytes would insert stray memory.
+    pub utf16_text: bool,
+
+    // Visibility and place.
+    /// No widget says whether it shows. `Contains` does: it is false for one that is not mapped.
+    pub mapped_by_contains: bool,
+    /// A widget says that it shows even when it is scrolled out of view, and any widget clips.
+    pub shows_when_clipped: bool,
+    /// A table's cells say that they show, and have no extents when they do not.
+    pub cells_always_show: bool,
+    pub window_relative_bounds: bool,
+    /// The children of an insensitive widget say that they are sensitive.
+    pub sensitivity_not_inherited: bool,
+
+    // Structure.
+    /// Every widget lists all the commands of its class as actions, and most are no click.
+    pub class_actions: bool,
+    /// A view's items are leaves that only `Toggle` their selection, so role, name and states say it all.
+    pub plain_items: bool,
+    /// A list view selects by position in its model, which the widgets do not tell.
+    pub recycling_lists: bool,
+    /// A cell is a new object at each request, named by its address, that takes a number as its value.
+    pub spreadsheet: bool,
+    /// The current tab, and the menu that is open, are marked as focused and in no other way.
+    pub focus_marks_current: bool,
+
+    // Acting.
+    /// A button clicks this long after `DoAction`, and drops the clicks that come meanwhile.
+    pub click_delay_ms: u64,
+    /// `DoAction` is not answered until a dialog that it opened has closed.
+    pub answers_after_dialogs: bool,
+    /// Actions run this long after they are answered, on a queue or in another process.
+    pub settle_ms: u64,
+    /// Choosing an option of a closed combo box changes nothing, or is kept from the page's scripts.
+    pub inert_combo_options: bool,
+    /// A page's fields answer true to `SetTextContents` and change nothing, and take a number without
+    /// telling the page's scripts.
+    pub inert_page_fields: bool,
+    /// Every node of a page has a context menu action, and the ones that scroll have scroll actions.
+    pub page_actions: bool,
+    /// The way to get page content, which is withheld by default.
+    pub withholds_pages: Option<&'static str>,
+}
+
+impl Quirks {
+    /// For a toolkit that is not known: assume little, and ask for everything.
+    pub const UNKNOWN: Self = Self {
+        bulk: Bulk::Useless,
+        class_names: false,
+        combo_named_by_value: false,
+        labels_by_relation: true,
+        text_in_containers: true,
+        unmarked_secrets: false,
+        accessible_ids: true,
+        utf16_text: false,
+        mapped_by_contains: false,
+        shows_when_clipped: false,
+        cells_always_show: false,
+        window_relative_bounds: false,
+        sensitivity_not_inherited: false,
+        class_actions: false,
+        plain_items: false,
+        recycling_lists: false,
+        spreadsheet: false,
+        focus_marks_current: false,
+        click_delay_ms: 0,
+        answers_after_dialogs: false,
+        settle_ms: 0,
+        inert_combo_options: false,
+        inert_page_fields: false,
+        page_actions: false,
+        withholds_pages: None,
+    };
+
+    const GTK3: Self = Self { bulk: Bulk::Whole, combo_named_by_value: true, cells_always_show: true, ..Self::UNKNOWN };
+
+    const GTK4: Self = Self {
+        bulk: Bulk::Visited,
+        class_names: true,
+        labels_by_relation: false,
+        text_in_containers: false,
+        unmarked_secrets: true,
+        mapped_by_contains: true,
+        window_relative_bounds: true,
+        sensitivity_not_inherited: true,
+        class_actions: true,
+        recycling_lists: true,
+        click_delay_ms: 260,
+        answers_after_dialogs: true,
+        ..Self::UNKNOWN
+    };
+
+    const QT: Self = Self {
+        combo_named_by_value: true,
+        labels_by_relation: false,
+        utf16_text: true,
+        shows_when_clipped: true,
+        plain_items: true,
+        focus_marks_current: true,
+        click_delay_ms: 150,
+        answers_after_dialogs: true,
+        inert_combo_options: true,
+        ..Self::UNKNOWN
+    };
+
+    const BROWSER: Self =
+        Self { bulk: Bulk::Whole, labels_by_relation: false, accessible_ids: false, settle_ms: 60, ..Self::UNKNOWN };
+
+    const CHROMIUM: Self = Self {
+        text_in_containers: false,
+        page_actions: true,
+        withholds_pages: Some("The page's content is missing. Restart the app with --force-renderer-accessibility."),
+        ..Self::BROWSER
+    };
+
+    const GECKO: Self = Self { inert_combo_options: true, inert_page_fields: true, ..Self::BROWSER };
+
+    const LIBREOFFICE: Self = Self { spreadsheet: true, settle_ms: 100, ..Self::GTK3 };
+
+    /// The coordinates to ask for. Qt gets the size wrong in any but the screen's.
+    pub fn coordinates(&self) -> u32 {
+        if self.window_relative_bounds { WINDOW_COORDINATES } else { SCREEN_COORDINATES }
+    }
+
+    pub fn of(toolkit: &str, version: &str, app_name: &str) -> Self {
+        let mut numbers = version.split('.').map(|number| number.parse().unwrap_or(0));
+        let version: (u32, u32) = (numbers.next().unwrap_or(0), numbers.next().unwrap_or(0));
+        match toolkit.to_lowercase().as_str() {
+            "gtk" if version.0 >= 4 => Self { accessible_ids: version >= (4, 18), ..Self::GTK4 },
+            // LibreOffice passes for the toolkit that draws its frames.
+            "gtk" | "gail" | "vcl" if app_name.starts_with("soffice") => Self::LIBREOFFICE,
+            "gtk" | "gail" => Self::GTK3,
+            "qt" => Self { accessible_ids: version >= (6, 5), ..Self::QT },
+            "chromium" => Self::CHROMIUM,
+            "gecko" => Self::GECKO,
+            _ => Self::UNKNOWN,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn toolkits_are_told_apart_by_name_version_and_app() {
+        assert_eq!(Quirks::of("gtk", "3.24.38", "mousepad"), Quirks::GTK3);
+        assert_eq!(Quirks::of("gtk", "3.24.38", "soffice"), Quirks::LIBREOFFICE);
+        assert!(Quirks::of("GTK", "4.8.3", "editor").unmarked_secrets);
+        assert!(Quirks::of("Qt", "", "viewer").utf16_text);
+        assert_eq!(Quirks::of("J2SE-access-bridge", "x.y", "swing"), Quirks::UNKNOWN);
+    }
+}

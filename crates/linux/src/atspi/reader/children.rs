@@ -1,0 +1,156 @@
+//! Finding a node's children without trusting what it says about them.
+
+use agent_desktop_core::model::{Role, TableSize};
+use agent_desktop_core::platform::Gap;
+
+use super::{Question, Reader, bulk};
+use crate::atspi::object::{Object, Reference};
+use crate::atspi::protocol::{Interfaces, State, accessible, role, table};
+use crate::dbus::{Call, Reply};
+
+/// An app answers `GetChildren` by making every child it claims, and would freeze over more than this.
+const MOST_LISTED_AT_ONCE: i32 = 50_000;
+
+#[derive(Debug, Clone, Copy)]
+pub enum Step {
+    Rows,
+    Columns {
+        rows: u64,
+    },
+    List,
+    /// `misses` counts the null children in a row before this one.
+    At {
+        index: i32,
+        misses: u8,
+    },
+}
+
+impl Step {
+    pub fn call(self, object: &Object) -> Call {
+        match self {
+            Self::Rows => object.get(table::ROWS),
+            Self::Columns { .. } => object.get(table::COLUMNS),
+            Self::List => object.call(accessible::GET_CHILDREN, &()),
+            Self::At { index, .. } => object.call(accessible::GET_CHILD_AT_INDEX, &index),
+        }
+    }
+}
+
+impl Reader<'_> {
+    pub(super) fn ask_children(&mut self, index: usize) {
+        if self.slots[index].basics.has(Interfaces::TABLE) {
+            self.ask_table_size(index);
+        } else {
+            self.list_children(index);
+        }
+    }
+
+    pub(super) fn ask_table_size(&mut self, index: usize) {
+        self.ask(index, Question::Children(Step::Rows));
+    }
+
+    /// Whether the plan wants the node's children. If not, and it has some, it is marked as folded.
+    fn descends(&mut self, index: usize) -> bool {
+        let slot = &mut self.slots[index];
+        let descends = slot.element.as_ref().is_some_and(|element| self.plan.descends(slot.position, element));
+        slot.folded = !descends && slot.basics.child_count != 0;
+        descends
+    }
+
+    fn list_children(&mut self, index: usize) {
+        if self.is_plain_item(index) || !self.descends(index) {
+            return;
+        }
+        let slot = &self.slots[index];
+        if let Some(children) = self.known.get(&slot.object).and_then(bulk::Item::children) {
+            return self.add_children(index, children);
+        }
+        let is_leaf_role = |role: Role| {
+            role.is_control() || matches!(role, Role::StaticText | Role::Image | Role::Separator | Role::ScrollBar)
+        };
+        match slot.basics.child_count {
+            // A container that claims to be empty is asked all the same.
+            0 if slot.element.as_ref().is_some_and(|element| is_leaf_role(element.role)) => {}
+            0..=MOST_LISTED_AT_ONCE => self.ask(index, Question::Children(Step::List)),
+            _ => self.ask(index, Question::Children(Step::At { index: 0, misses: 0 })),
+        }
+    }
+
+    fn add_children(&mut self, index: usize, children: Vec<Object>) {
+        for child in self.plan.picks(children) {
+            self.add_child(index, child, None);
+        }
+    }
+
+    pub(super) fn take_children(&mut self, index: usize, step: Step, reply: Option<&Reply>) {
+        let count = || reply.and_then(Reply::property::<i32>).and_then(|count| u64::try_from(count).ok()).unwrap_or(0);
+        let object = self.slots[index].object.clone();
+        match step {
+            Step::Rows => self.ask(index, Question::Children(Step::Columns { rows: count() })),
+            Step::Columns { rows } => self.take_table_size(index, rows, count()),
+            Step::List => match reply.and_then(Reply::parse::<Vec<Reference<'_>>>) {
+                Some(listed) => {
+                    let children: Vec<_> = listed.iter().filter_map(|child| object.follow(child)).collect();
+                    if children.is_empty() && !listed.is_empty() {
+                        self.note_withheld(index);
+                    }
+                    self.add_children(index, children);
+                }
+                None if (1..=MOST_LISTED_AT_ONCE).contains(&self.slots[index].basics.child_count) => {
+                    self.ask(index, Question::Children(Step::At { index: 0, misses: 0 }));
+                }
+                None => {}
+            },
+            Step::At { index: at, misses } => self.take_child_at(index, at, misses, reply),
+        }
+    }
+
+    /// Walks the children one by one, until the app runs out of them, whatever count it claimed.
+    fn take_child_at(&mut self, index: usize, at: i32, misses: u8, reply: Option<&Reply>) {
+        const MOST_MISSES: u8 = 8;
+        let slot = &self.slots[index];
+        let claimed = slot.basics.child_count;
+        if reply.is_none() && at == 0 && !(0..=MOST_LISTED_AT_ONCE).contains(&claimed) {
+            return self.ask(index, Question::Children(Step::List));
+        }
+        let before = slot.children.len();
+        if let Some(child) = reply.and_then(|reply| slot.object.follow_reply(reply)) {
+            self.add_child(index, child, None);
+        }
+        let misses = if self.slots[index].children.len() > before { 0 } else { misses + 1 };
+        if at >= MOST_LISTED_AT_ONCE {
+            self.cut_short(index);
+        } else if misses < MOST_MISSES && (claimed < 0 || at + 1 < claimed) {
+            self.ask(index, Question::Children(Step::At { index: at + 1, misses }));
+        }
+    }
+
+    fn take_table_size(&mut self, index: usize, row_count: u64, column_count: u64) {
+        let slot = &mut self.slots[index];
+        let on_demand = slot.basics.is(State::MANAGES_DESCENDANTS) && !slot.around.in_page;
+        let is_whole = self.plan.lists_whole_table(row_count * column_count, on_demand);
+        if let Some(element) =
+            slot.element.as_mut().filter(|element| !is_whole || matches!(element.role, Role::Table | Role::Outline))
+        {
+            element.table = Some(TableSize { row_count, column_count, visible_cells_only: !is_whole });
+            if !is_whole {
+                element.child_count = usize::try_from(row_count * column_count).unwrap_or(usize::MAX);
+            }
+        }
+        if index < self.root {
+            return;
+        }
+        if is_whole {
+            self.list_children(index);
+        } else if self.descends(index) {
+            self.huge_tables.push(index);
+        }
+    }
+
+    /// A browser without accessibility gives a window whose one child is null.
+    fn note_withheld(&mut self, index: usize) {
+        if let Some(fix) = self.peer.quirks.withholds_pages.filter(|_| self.slots[index].basics.role == role::FRAME) {
+            self.gap.get_or_insert(Gap::Withheld(fix));
+        }
+    }
+}

@@ -1,0 +1,326 @@
+//! The second round of questions about a node. Each is asked only where its answer can matter.
+
+use std::collections::HashMap;
+
+use agent_desktop_core::Evidence;
+use agent_desktop_core::model::{Element, NativeId, Rect, Role, States};
+use agent_desktop_core::platform::{Geometry, Reach};
+
+use super::{Question, Reader};
+use crate::atspi::mapping::{self, is_spreadsheet_cell};
+use crate::atspi::object::{Object, Reference, extents};
+use crate::atspi::protocol::{Interfaces, LABELLED_BY, State, accessible, action, component, role, text, value};
+use crate::atspi::quirks::Quirks;
+use crate::dbus::{Call, Reply};
+
+const MOST_ACTIONS: i32 = 32;
+/// A page's node that has no more actions than a default and a context menu does not scroll.
+const ACTIONS_OF_A_STILL_NODE: i32 = 2;
+const LINE_GRANULARITY: u32 = 3;
+/// Stands in a container's text for each of its children.
+const EMBEDDED_OBJECT: char = '\u{fffc}';
+
+#[derive(Debug, Clone)]
+pub enum Detail {
+    ActionCount,
+    ActionName(i32),
+    Relations,
+    LabelName(Object),
+    Attributes,
+    Id,
+    Index,
+    TextLength,
+    Text { length: i32 },
+    DrawnText,
+    Number(usize),
+    Bounds,
+    Mapped(Rect),
+}
+
+/// Answers that are put together when the read is over.
+#[derive(Debug, Default)]
+pub struct Findings {
+    pub actions: Vec<String>,
+    /// Current, least, greatest, step.
+    pub numbers: [Option<f64>; 4],
+    /// The start of the text as it is drawn, for a field that may hide its text.
+    drawn: Option<String>,
+}
+
+impl Detail {
+    pub fn call(&self, object: &Object, quirks: &Quirks) -> Call {
+        match self {
+            Self::ActionCount => object.get(action::COUNT),
+            Self::ActionName(index) => object.call(action::GET_NAME, index),
+            Self::Relations => object.call(accessible::GET_RELATION_SET, &()),
+            Self::LabelName(label) => label.get(accessible::NAME),
+            Self::Attributes => object.call(accessible::GET_ATTRIBUTES, &()),
+            Self::Id => object.get(accessible::ID),
+            Self::Index => object.call(accessible::GET_INDEX_IN_PARENT, &()),
+            Self::TextLength => object.get(text::CHARACTER_COUNT),
+            // GTK 4 gives nothing for the usual end offset of -1.
+            Self::Text { length } => object.call(text::GET_TEXT, &(0, length)),
+            Self::DrawnText => object.call(text::GET_STRING_AT_OFFSET, &(0, LINE_GRANULARITY)),
+            Self::Number(which) => {
+                object.get([value::CURRENT, value::MINIMUM, value::MAXIMUM, value::INCREMENT][*which])
+            }
+            Self::Bounds => object.call(component::GET_EXTENTS, &quirks.coordinates()),
+            Self::Mapped(own) => {
+                let centre =
+                    ((own.x + own.width / 2.0) as i32, (own.y + own.height / 2.0) as i32, quirks.coordinates());
+                object.call(component::CONTAINS, &centre)
+            }
+        }
+    }
+}
+
+impl Reader<'_> {
+    pub(super) fn ask_details(&mut self, index: usize) {
+        let Some(element) = &self.slots[index].element else { return };
+        let mut details = Vec::new();
+        if self.wants_bounds(index, element) {
+            details.push(Detail::Bounds);
+        }
+        if index <= self.root && index > 0 && self.plan.geometry == Geometry::Relative {
+            details.push(Detail::Index);
+        }
+        if self.is_plain_item(index) {
+            if element.is(States::SELECTABLE) {
+                self.slots[index].findings.actions.push("Toggle".to_owned());
+            }
+        } else if index >= self.root {
+            self.action_details(index, element, &mut details);
+            self.content_details(index, element, &mut details);
+        } else if self.plan.geometry == Geometry::Relative && self.may_scroll(index, element) {
+            details.push(Detail::ActionCount);
+        }
+        for detail in details {
+            self.ask(index, Question::Detail(detail));
+        }
+        if index < self.root
+            && self.plan.geometry == Geometry::Relative
+            && self.slots[index].basics.has(Interfaces::TABLE)
+        {
+            self.ask_table_size(index);
+        }
+    }
+
+    fn wants_bounds(&self, index: usize, element: &Element) -> bool {
+        let (slot, quirks) = (&self.slots[index], self.quirks(index));
+        let decides_visibility = !element.is(States::HIDDEN)
+            && (quirks.shows_when_clipped && !slot.around.in_page && !self.is_plain_item(index)
+                || quirks.cells_always_show
+                    && slot.basics.role == role::TABLE_CELL
+                    && !is_spreadsheet_cell(&slot.basics, quirks)
+                || quirks.spreadsheet && slot.basics.role == role::MENU_BAR
+                || quirks.mapped_by_contains
+                    && (element.role == Role::ScrollArea || self.may_be_unmapped(index, element)));
+        slot.basics.has(Interfaces::COMPONENT) && (decides_visibility || self.plan.geometry > Geometry::Sparse)
+    }
+
+    /// Whether to test that the widget is mapped. What is inside a control goes with the control.
+    fn may_be_unmapped(&self, index: usize, element: &Element) -> bool {
+        let around = &self.slots[index].around;
+        // The pages of a stack are the only objects that are not widgets and so have no actions.
+        let is_page_content = !around.parent_interfaces.contains(Interfaces::ACTION);
+        let matters = element.role.is_control()
+            || matches!(element.role, Role::StaticText | Role::ScrollBar) && !around.in_control;
+        around.parent_role.is_some() && (matters || is_page_content || index == self.root)
+    }
+
+    fn may_scroll(&self, index: usize, element: &Element) -> bool {
+        let slot = &self.slots[index];
+        let is_container =
+            !matches!(element.role, Role::Cell | Role::Row | Role::StaticText | Role::Paragraph | Role::Heading);
+        let holds_much = element.role == Role::WebArea
+            || slot.around.in_page && (slot.basics.child_count > 0 || slot.basics.is(State::MULTI_LINE));
+        self.quirks(index).page_actions && holds_much && is_container && !element.role.is_named_by_content()
+    }
+
+    fn action_details(&self, index: usize, element: &Element, details: &mut Vec<Detail>) {
+        let (slot, quirks) = (&self.slots[index], self.quirks(index));
+        if !slot.basics.has(Interfaces::ACTION) {
+            return;
+        }
+        let may_be_clicked = match element.role {
+            Role::StaticText | Role::TextField | Role::Incrementor | Role::Slider | Role::ScrollBar | Role::ListBox => {
+                false
+            }
+            Role::Window | Role::Dialog | Role::Separator | Role::WebArea => false,
+            role => role.is_control() || slot.around.in_page || !(quirks.class_actions || quirks.plain_items),
+        };
+        // Elsewhere the first action is the default one. A GTK 3 cell lists three that it may not have first.
+        let lists_several = slot.basics.role == role::TABLE_CELL && !slot.around.in_page || *quirks == Quirks::UNKNOWN;
+        if may_be_clicked {
+            details.push(Detail::ActionName(0));
+        }
+        if may_be_clicked && lists_several || self.may_scroll(index, element) {
+            details.push(Detail::ActionCount);
+        }
+    }
+
+    fn content_details(&self, index: usize, element: &Element, details: &mut Vec<Detail>) {
+        let (slot, quirks) = (&self.slots[index], self.quirks(index));
+        let (basics, role) = (&slot.basics, element.role);
+        let is_field = matches!(role, Role::TextField | Role::Incrementor | Role::DateField)
+            || role == Role::ComboBox && basics.is(State::EDITABLE);
+        let is_prose = quirks.text_in_containers && element.name.is_empty() && !role.is_control();
+        let is_sheet_cell = is_spreadsheet_cell(basics, quirks);
+        // A password is never asked for, so it is never in this process.
+        if basics.has(Interfaces::TEXT)
+            && (is_field || is_prose || is_sheet_cell)
+            && !element.is(States::SECURE)
+            && self.plan.value_chars > 0
+        {
+            let may_hide_text = quirks.unmarked_secrets && role == Role::TextField && !basics.is(State::MULTI_LINE);
+            details.push(if may_hide_text { Detail::DrawnText } else { Detail::TextLength });
+        }
+
+        let is_subject = index == self.root || self.plan.reach == Reach::ScrollBars;
+        let shows_number = matches!(role, Role::Slider | Role::Incrementor | Role::ProgressBar | Role::LevelIndicator)
+            || role == Role::ScrollBar && (is_subject || !element.is(States::HIDDEN));
+        if basics.has(Interfaces::VALUE) && (shows_number || is_sheet_cell && is_subject) {
+            details.extend((0..if is_subject && !is_sheet_cell { 4 } else { 1 }).map(Detail::Number));
+        }
+
+        let takes_label = role.is_control() && !role.is_row() && role != Role::MenuItem
+            || matches!(role, Role::Table | Role::Outline | Role::ProgressBar);
+        let by_relation = quirks.labels_by_relation || role == Role::ComboBox && quirks.combo_named_by_value;
+        if element.name.is_empty() && takes_label && by_relation {
+            details.push(Detail::Relations);
+        }
+        let wants_id = self.plan.every_native_id || role.is_control() && !role.is_row() && role != Role::MenuItem;
+        let may_have_placeholder = role == Role::TextField && element.name.is_empty();
+        if slot.around.in_page && wants_id || basics.role == role::LANDMARK || may_have_placeholder && !by_relation {
+            details.push(Detail::Attributes);
+        }
+        if wants_id && quirks.accessible_ids {
+            details.push(Detail::Id);
+        }
+    }
+
+    pub(super) fn take_detail(&mut self, index: usize, detail: Detail, reply: Option<&Reply>) {
+        let next = self.note_detail(index, detail, reply);
+        for detail in next {
+            self.ask(index, Question::Detail(detail));
+        }
+    }
+
+    /// Notes an answer, and returns the questions that it leads to.
+    fn note_detail(&mut self, index: usize, detail: Detail, reply: Option<&Reply>) -> Vec<Detail> {
+        let quirks = self.quirks(index);
+        let tests_mapping = matches!(detail, Detail::Bounds)
+            && quirks.mapped_by_contains
+            && self.slots[index].element.as_ref().is_some_and(|element| self.may_be_unmapped(index, element));
+        let slot = &mut self.slots[index];
+        let Some(element) = &mut slot.element else { return Vec::new() };
+        let string = || reply.and_then(Reply::property::<String>).unwrap_or_default();
+        match detail {
+            Detail::ActionCount => {
+                let count = reply.and_then(Reply::property::<i32>).unwrap_or(0).min(MOST_ACTIONS);
+                if !quirks.page_actions || count > ACTIONS_OF_A_STILL_NODE {
+                    return (1..count).map(Detail::ActionName).collect();
+                }
+            }
+            Detail::ActionName(_) => slot.findings.actions.extend(reply.and_then(Reply::parse::<String>)),
+            Detail::Relations => {
+                let relations: Vec<(u32, Vec<Reference<'_>>)> = reply.and_then(Reply::parse).unwrap_or_default();
+                let labels = relations.iter().filter(|(kind, _)| *kind == LABELLED_BY).flat_map(|(_, labels)| labels);
+                match labels.filter_map(|label| slot.object.follow(label)).find(|label| label.bus == slot.object.bus) {
+                    Some(label) => return vec![Detail::LabelName(label)],
+                    None if element.role == Role::TextField => return vec![Detail::Attributes],
+                    None => {}
+                }
+            }
+            Detail::LabelName(_) => element.name = string(),
+            Detail::Attributes => {
+                note_attributes(element, &reply.and_then(Reply::parse).unwrap_or_default(), slot.around.in_page)
+            }
+            Detail::Id => {
+                let id =
+                    Some(string()).filter(|id| !id.is_empty()).map(|value| NativeId { kind: "ax_identifier", value });
+                element.native_id = element.native_id.take().or(id);
+            }
+            Detail::Index => {
+                element.index = reply.and_then(Reply::parse::<i32>).and_then(|index| index.try_into().ok())
+            }
+            Detail::DrawnText => {
+                slot.findings.drawn = Some(reply.and_then(Reply::parse::<(String, i32, i32)>).unwrap_or_default().0);
+                return vec![Detail::TextLength];
+            }
+            Detail::TextLength => match reply.and_then(Reply::property::<i32>).filter(|length| *length >= 0) {
+                Some(0) => element.value = Evidence::Known(String::new()),
+                Some(length) => {
+                    element.value_truncated = length as usize > self.plan.value_chars;
+                    return vec![Detail::Text { length: length.min(self.plan.value_chars as i32) }];
+                }
+                None => element.value = Evidence::Unknown,
+            },
+            Detail::Text { .. } => note_text(element, reply.and_then(Reply::parse), slot.findings.drawn.as_deref()),
+            Detail::Number(which) => {
+                slot.findings.numbers[which] =
+                    reply.and_then(Reply::property::<f64>).filter(|number| number.is_finite())
+            }
+            Detail::Bounds => {
+                element.bounds = reply.map_or(Evidence::Unknown, extents);
+                match element.bounds {
+                    Evidence::Known(own) if tests_mapping && !own.is_empty() => return vec![Detail::Mapped(own)],
+                    Evidence::Known(_) if tests_mapping => {
+                        note_unmapped(element, slot.around.in_list_item || slot.basics.role == role::LIST_ITEM)
+                    }
+                    Evidence::Absent if quirks.cells_always_show && slot.basics.role == role::TABLE_CELL => {
+                        element.set(States::OFFSCREEN, true)
+                    }
+                    // LibreOffice keeps a second menu bar of no height behind the one that it shows.
+                    Evidence::Known(own) if quirks.spreadsheet && slot.basics.role == role::MENU_BAR => {
+                        slot.dropped = own.height == 0.0 && index > self.root
+                    }
+                    _ => {}
+                }
+            }
+            Detail::Mapped(_) => {
+                if reply.and_then(Reply::parse) == Some(false) {
+                    note_unmapped(element, slot.around.in_list_item || slot.basics.role == role::LIST_ITEM);
+                }
+            }
+        }
+        Vec::new()
+    }
+}
+
+/// A list view unmaps the rows that are out of view. Anything else that is unmapped is hidden.
+fn note_unmapped(element: &mut Element, is_in_a_row: bool) {
+    element.set(if is_in_a_row { States::OFFSCREEN } else { States::HIDDEN }, true);
+    element.bounds = Evidence::Absent;
+}
+
+fn note_attributes(element: &mut Element, attributes: &HashMap<&str, &str>, in_page: bool) {
+    let filled = |key: &str| attributes.get(key).copied().filter(|value| !value.is_empty());
+    if let Some(id) = filled("id").filter(|_| in_page) {
+        element.native_id = Some(NativeId { kind: "ax_dom_identifier", value: id.to_owned() });
+    }
+    if let Some(role) = filled("xml-roles").and_then(mapping::landmark).filter(|_| element.role == Role::Region) {
+        element.role = role;
+    }
+    if let Some(hint) = filled("placeholder-text").or_else(|| filled("placeholder")).filter(|_| element.name.is_empty())
+    {
+        hint.clone_into(&mut element.name);
+    }
+}
+
+fn note_text(element: &mut Element, text: Option<String>, drawn: Option<&str>) {
+    let Some(text) = text else { return element.value = Evidence::Unknown };
+    // Whatever is not proven to be drawn as it reads is taken for a secret.
+    let agree = |drawn: &str| {
+        !drawn.is_empty() && drawn.chars().zip(text.chars()).all(|(shown, own)| shown == own || own.is_control())
+    };
+    if drawn.is_some_and(|drawn| !agree(drawn)) {
+        element.set(States::SECURE, true);
+        element.value_truncated = false;
+    } else if element.role.is_control() || element.role == Role::DateField {
+        element.value = Evidence::Known(text);
+    } else if !text.trim_matches(|c: char| c == EMBEDDED_OBJECT || c.is_whitespace()).is_empty() {
+        let text = text.replace(EMBEDDED_OBJECT, "");
+        if element.role == Role::StaticText { element.name = text } else { element.value = Evidence::Known(text) }
+    }
+}

@@ -1,0 +1,70 @@
+//! From an address up to its window. That proves the element to be in the tree, and gives the
+//! surroundings that decide its role and states.
+
+use agent_desktop_core::model::Address;
+use agent_desktop_core::platform::limits;
+
+use super::basics::Basic;
+use super::{Reader, Stop};
+use crate::atspi::mapping::Basics;
+use crate::atspi::object::Object;
+use crate::atspi::protocol::{State, accessible, role, table};
+
+/// All that an ancestor is asked.
+const OF_AN_ANCESTOR: [Basic; 4] = [Basic::Role, Basic::State, Basic::Interfaces, Basic::ChildCount];
+
+impl Reader<'_> {
+    /// Fills the slots from the window down to `root`. False if that is gone or has been detached.
+    pub(super) fn climb(&mut self, root: &Address) -> Result<bool, Stop> {
+        let (mut object, cell) = Object::at(root, &self.peer.root);
+        if let Some(place) = cell {
+            let replies = self.link.call_all([object.call(table::GET_ACCESSIBLE_AT, &place)], self.deadline)?;
+            let Some(cell) = replies[0].as_ref().and_then(|reply| object.follow_reply(reply)) else { return Ok(false) };
+            object = cell;
+        }
+        let mut line: Vec<(Object, Basics)> = Vec::new();
+        loop {
+            let questions: &[Basic] = if line.is_empty() { &Basic::ALL } else { &OF_AN_ANCESTOR };
+            let calls = questions.iter().map(|basic| basic.call(&object)).chain([object.get(accessible::PARENT)]);
+            let mut replies = self.link.call_all(calls, self.deadline)?;
+            let parent = replies.pop().flatten().map(|reply| object.follow_reply(&reply));
+            let mut basics = Basics::default();
+            let exists = questions.iter().zip(&replies).all(|(basic, reply)| basic.take(reply.as_ref(), &mut basics));
+            if !exists || basics.is(State::DEFUNCT) {
+                return Ok(false);
+            }
+            if basics.role == role::APPLICATION && object.bus == self.peer.root.bus && !line.is_empty() {
+                break;
+            }
+            line.push((object.clone(), basics));
+            let is_new =
+                |parent: &Object| line.len() < 2 * limits::LEVELS && line.iter().all(|(known, _)| known != parent);
+            match parent {
+                Some(Some(parent)) if parent == self.peer.root => break,
+                Some(Some(parent)) if !self.can_reach(&parent) => return Err(Stop::NeedsBus),
+                Some(Some(parent)) if is_new(&parent) => object = parent,
+                // No parent at all means removed, unless the app still lists it as a window.
+                Some(None) if !self.is_window(&object)? => return Ok(false),
+                // An app that will not say, or goes round in circles, has proven nothing.
+                _ => break,
+            }
+        }
+        self.root = line.len() - 1;
+        for (object, basics) in line.into_iter().rev() {
+            let Some(index) = self.add_slot(object, self.slots.len().checked_sub(1)) else { return Ok(false) };
+            self.slots[index].basics = basics;
+            self.slots[index].address = (index == self.root).then(|| root.clone());
+            self.identify(index);
+            if index < self.root {
+                self.ask_details(index);
+            }
+        }
+        Ok(true)
+    }
+
+    fn is_window(&self, object: &Object) -> Result<bool, Stop> {
+        let app = &self.peer.root;
+        let replies = self.link.call_all([app.call(accessible::GET_CHILDREN, &())], self.deadline)?;
+        Ok(replies[0].as_ref().and_then(|reply| app.follow_list(reply)).is_some_and(|windows| windows.contains(object)))
+    }
+}

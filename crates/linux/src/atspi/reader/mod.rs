@@ -1,0 +1,269 @@
+//! Reading a subtree with as few calls as its toolkit allows, and all of them pipelined.
+//!
+//! Each node goes through two rounds of questions: the basics, which a bulk read may already hold,
+//! and then the details and children that its role calls for. Answers are handled as they come and
+//! add to one queue, so the app is never left waiting for us.
+
+mod assemble;
+mod basics;
+mod bulk;
+mod children;
+mod details;
+mod lineage;
+mod tables;
+
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::rc::Rc;
+
+use agent_desktop_core::model::{Address, Element, Reading};
+use agent_desktop_core::platform::{Gap, Position, ReadPlan, limits};
+use agent_desktop_core::{Deadline, Result};
+
+use self::basics::Basic;
+use self::details::{Detail, Findings};
+use super::mapping::{self, Basics, Surroundings};
+use super::object::Object;
+use super::peer::Peer;
+use super::protocol::State;
+use super::quirks::Quirks;
+use crate::dbus::{Batch, Fault, Link, Reply};
+
+#[derive(Debug, Clone)]
+enum Question {
+    Basic(Basic),
+    Detail(Detail),
+    Children(children::Step),
+}
+
+struct Slot {
+    object: Object,
+    parent: Option<usize>,
+    children: Vec<usize>,
+    around: Surroundings,
+    position: Position,
+    basics: Basics,
+    /// Set once the basics are in.
+    element: Option<Element>,
+    /// For a cell that is found again by its place.
+    address: Option<Address>,
+    findings: Findings,
+    /// Questions about it that have no answer yet.
+    pending: u32,
+    /// It vanished during the read, or is not to be shown.
+    dropped: bool,
+    folded: bool,
+    truncated: bool,
+}
+
+/// Why a read ended early.
+enum Stop {
+    Fault(Fault),
+    /// The tree goes on in another process, which the app's own socket does not reach.
+    NeedsBus,
+}
+
+impl From<Fault> for Stop {
+    fn from(fault: Fault) -> Self {
+        Self::Fault(fault)
+    }
+}
+
+struct Reader<'a> {
+    peer: &'a Peer,
+    link: &'a Link,
+    plan: &'a ReadPlan,
+    deadline: Deadline,
+    /// The root's ancestors, from its window down, then the root, then the rest as they were found.
+    slots: Vec<Slot>,
+    root: usize,
+    queue: VecDeque<(usize, Question)>,
+    seen: HashSet<Object>,
+    known: HashMap<Object, bulk::Item>,
+    /// Tables whose visible cells are still to be found.
+    huge_tables: Vec<usize>,
+    gap: Option<Gap>,
+    needs_bus: bool,
+}
+
+pub fn read(peer: &Peer, root: &Address, plan: &ReadPlan, deadline: Deadline) -> Result<Option<Reading>> {
+    let mut link = peer.link_to(&Object::at(root, &peer.root).0);
+    loop {
+        let mut reader = Reader::new(peer, &link, plan, deadline);
+        match reader.run(root) {
+            Ok(()) => return Ok(reader.assemble()),
+            Err(Stop::Fault(Fault::Timeout))
+                if reader.slots.get(reader.root).is_some_and(|root| root.element.is_some()) =>
+            {
+                reader.gap = Some(Gap::Deadline);
+                return Ok(reader.assemble());
+            }
+            Err(Stop::Fault(fault)) => return Err(peer.failure(&fault)),
+            Err(Stop::NeedsBus) => link = Rc::clone(&peer.bus),
+        }
+    }
+}
+
+impl<'a> Reader<'a> {
+    fn new(peer: &'a Peer, link: &'a Link, plan: &'a ReadPlan, deadline: Deadline) -> Self {
+        Self {
+            peer,
+            link,
+            plan,
+            deadline,
+            slots: Vec::new(),
+            root: 0,
+            queue: VecDeque::new(),
+            seen: HashSet::new(),
+            known: HashMap::new(),
+            huge_tables: Vec::new(),
+            gap: None,
+            needs_bus: false,
+        }
+    }
+
+    fn run(&mut self, root: &Address) -> Result<(), Stop> {
+        if !self.climb(root)? {
+            return Ok(());
+        }
+        if let Err(fault) = self.read_in_bulk() {
+            self.slots[self.root].truncated = true;
+            return Err(fault.into());
+        }
+        self.explore(self.root);
+        self.drain()?;
+        while let Some(&table) = self.huge_tables.last() {
+            self.add_visible_cells(table)?;
+            self.huge_tables.pop();
+            self.drain()?;
+        }
+        tracing::debug!(nodes = self.slots.len(), "read");
+        Ok(())
+    }
+
+    fn drain(&mut self) -> Result<(), Stop> {
+        let mut batch = Batch::new(self.link);
+        loop {
+            if self.needs_bus {
+                return Err(Stop::NeedsBus);
+            }
+            while let Some((index, question)) = batch.has_room().then(|| self.queue.pop_front()).flatten() {
+                let (object, quirks) = (&self.slots[index].object, self.quirks(index));
+                let call = match &question {
+                    Question::Basic(basic) => basic.call(object),
+                    Question::Detail(detail) => detail.call(object, quirks),
+                    Question::Children(step) => step.call(object),
+                };
+                batch.ask(call, (index, question));
+            }
+            let Some(((index, question), answer)) = batch.next(self.deadline)? else { return Ok(()) };
+            let is_embedded = self.slots[index].object.bus != self.peer.root.bus;
+            match answer {
+                Err(fault) if fault.is_fatal() && !is_embedded => return Err(fault.into()),
+                answer => self.take(index, question, answer.ok()),
+            }
+        }
+    }
+
+    fn take(&mut self, index: usize, question: Question, reply: Option<Reply>) {
+        let slot = &mut self.slots[index];
+        slot.pending -= 1;
+        match question {
+            _ if slot.dropped => {}
+            Question::Basic(basic) => {
+                slot.dropped = !basic.take(reply.as_ref(), &mut slot.basics);
+                if slot.pending == 0 && !slot.dropped {
+                    self.identify(index);
+                    self.explore(index);
+                }
+            }
+            Question::Detail(detail) => self.take_detail(index, detail, reply.as_ref()),
+            Question::Children(step) => self.take_children(index, step, reply.as_ref()),
+        }
+    }
+
+    fn ask(&mut self, index: usize, question: Question) {
+        self.slots[index].pending += 1;
+        self.queue.push_back((index, question));
+    }
+
+    /// Content that another process embeds has quirks of its own, which are not known.
+    fn quirks(&self, index: usize) -> &'a Quirks {
+        if self.slots[index].object.bus == self.peer.root.bus { &self.peer.quirks } else { &Quirks::UNKNOWN }
+    }
+
+    fn can_reach(&self, object: &Object) -> bool {
+        object.bus == self.peer.root.bus || std::ptr::eq(self.link, &*self.peer.bus)
+    }
+
+    /// Makes a slot for `object`, unless it has one: a tree with a cycle lists it twice.
+    fn add_slot(&mut self, object: Object, parent: Option<usize>) -> Option<usize> {
+        if object == self.peer.root || !self.seen.insert(object.clone()) {
+            return None;
+        }
+        self.needs_bus |= !self.can_reach(&object);
+        let index = self.slots.len();
+        let around = parent
+            .map(|parent| &self.slots[parent])
+            .and_then(|parent| Some(parent.around.inside(&parent.basics, parent.element.as_ref()?)));
+        if let Some(parent) = parent {
+            self.slots[parent].children.push(index);
+        }
+        self.slots.push(Slot {
+            object,
+            parent,
+            children: Vec::new(),
+            around: around.unwrap_or_default(),
+            position: Position::default(),
+            basics: Basics::default(),
+            element: None,
+            address: None,
+            findings: Findings::default(),
+            pending: 0,
+            dropped: false,
+            folded: false,
+            truncated: false,
+        });
+        Some(index)
+    }
+
+    fn add_child(&mut self, parent: usize, object: Object, address: Option<Address>) {
+        if self.slots.len() >= limits::NODES || usize::from(self.slots[parent].position.level) >= limits::LEVELS {
+            return self.cut_short(parent);
+        }
+        let Some(index) = self.add_slot(object, Some(parent)) else { return };
+        self.slots[index].address = address;
+        match self.known.get(&self.slots[index].object) {
+            Some(item) => {
+                self.slots[index].basics = item.basics.clone();
+                self.identify(index);
+                self.explore(index);
+            }
+            None => self.ask_basics(index),
+        }
+    }
+
+    fn cut_short(&mut self, index: usize) {
+        self.slots[index].truncated = true;
+        self.gap = Some(Gap::Limit);
+    }
+
+    /// Turns a slot's basics into its element.
+    fn identify(&mut self, index: usize) {
+        let slot = &self.slots[index];
+        let address = slot.address.clone().unwrap_or_else(|| slot.object.address(&self.peer.root));
+        let element = mapping::element(address, &slot.basics, &slot.around, self.quirks(index));
+        let parent = slot.parent.filter(|_| index > self.root).map(|parent| &self.slots[parent]);
+        let position = parent.and_then(|parent| Some(parent.position.of_child(parent.element.as_ref()?, &element)));
+        let slot = &mut self.slots[index];
+        slot.dropped = slot.basics.is(State::DEFUNCT);
+        slot.position = position.unwrap_or_default();
+        slot.element = Some(element);
+    }
+
+    fn explore(&mut self, index: usize) {
+        if !self.slots[index].dropped {
+            self.ask_details(index);
+            self.ask_children(index);
+        }
+    }
+}

@@ -1,0 +1,62 @@
+use std::collections::HashMap;
+
+use agent_desktop_core::Deadline;
+
+use super::{Call, Fault, Link, Reply};
+
+/// Enough to keep the app busy, and few enough that it gets back to its user within milliseconds.
+const MOST_IN_FLIGHT: usize = 128;
+/// Calls go out in groups of this size, so that the app works while we encode the next group.
+const GROUP: usize = 32;
+
+/// Calls in flight on one link, each with a tag that comes back with its answer.
+///
+/// A link serves one batch at a time. Answers to the calls of an earlier batch are thrown away.
+pub struct Batch<'a, T> {
+    link: &'a Link,
+    in_flight: HashMap<u32, T>,
+    unsendable: Vec<(T, Fault)>,
+    unflushed: usize,
+}
+
+pub type Answer<T> = (T, Result<Reply, Fault>);
+
+impl<'a, T> Batch<'a, T> {
+    pub fn new(link: &'a Link) -> Self {
+        Self { link, in_flight: HashMap::new(), unsendable: Vec::new(), unflushed: 0 }
+    }
+
+    pub fn has_room(&self) -> bool {
+        self.in_flight.len() < MOST_IN_FLIGHT
+    }
+
+    pub fn ask(&mut self, call: Call, tag: T) {
+        match call.0 {
+            Ok(message) => {
+                self.link.queue(&message);
+                self.in_flight.insert(message.primary_header().serial_num().get(), tag);
+                self.unflushed += 1;
+            }
+            Err(fault) => self.unsendable.push((tag, fault)),
+        }
+        if self.unflushed == GROUP {
+            self.unflushed = 0;
+            // A failed write shows as a closed socket at the next read.
+            let _ = self.link.flush();
+        }
+    }
+
+    /// The next answer to arrive; `None` when all have. An error is the link's, not one call's.
+    pub fn next(&mut self, deadline: Deadline) -> Result<Option<Answer<T>>, Fault> {
+        if let Some((tag, fault)) = self.unsendable.pop() {
+            return Ok(Some((tag, Err(fault))));
+        }
+        while !self.in_flight.is_empty() {
+            let message = self.link.receive(deadline)?;
+            if let Some(tag) = message.header().reply_serial().and_then(|serial| self.in_flight.remove(&serial.get())) {
+                return Ok(Some((tag, Reply::of(&message))));
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,231 @@
+//! One connection: to a bus, or straight to an app.
+
+use std::cell::{Cell, RefCell};
+use std::io::{self, Read, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::net::UnixStream;
+
+use agent_desktop_core::Deadline;
+use rustix::event::PollFlags;
+use rustix::net::{AddressFamily, SocketAddrUnix, SocketFlags, SocketType};
+use zbus::Message;
+use zbus::address::Transport;
+use zbus::address::transport::UnixSocket;
+use zbus::connection::handshake::{AuthMechanism, Command};
+use zbus::message::{PrimaryHeader, Type};
+
+use super::{Batch, Call, Fault, Reply, daemon};
+use crate::ready::wait_until_ready;
+
+const READ_SIZE: usize = 64 << 10;
+/// The fixed start of a message, which holds its length.
+const PREFIX_SIZE: usize = 16;
+
+pub struct Link {
+    socket: UnixStream,
+    buffers: RefCell<Buffers>,
+    closed: Cell<bool>,
+    /// An accessibility event has come since this was last cleared.
+    signalled: Cell<bool>,
+}
+
+#[derive(Default)]
+struct Buffers {
+    outgoing: Vec<u8>,
+    /// Only `incoming[consumed..filled]` is waiting to be parsed.
+    incoming: Vec<u8>,
+    consumed: usize,
+    filled: usize,
+    authenticated: bool,
+}
+
+impl Link {
+    /// Connects to a bus. The handshake travels with the first calls.
+    pub fn to_bus(address: &str) -> Result<Self, Fault> {
+        let link = Self::to_peer(address)?;
+        link.queue(&daemon("Hello", &()).0?);
+        Ok(link)
+    }
+
+    pub fn to_peer(addresses: &str) -> Result<Self, Fault> {
+        let mut attempts = addresses.split(';').map(connect);
+        let first = attempts.next().unwrap_or_else(|| connect(""));
+        let socket = first.or_else(|error| attempts.find_map(Result::ok).ok_or(error));
+        let socket = socket.map_err(|error| Fault::Disconnected(format!("cannot connect to {addresses}: {error}")))?;
+        let user = rustix::process::geteuid().as_raw().to_string().into_bytes();
+        let handshake =
+            format!("\0{}\r\n{}\r\n", Command::Auth(Some(AuthMechanism::External), Some(user)), Command::Begin);
+        let buffers = RefCell::new(Buffers { outgoing: handshake.into_bytes(), ..Buffers::default() });
+        Ok(Self { socket, buffers, closed: Cell::new(false), signalled: Cell::new(false) })
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.closed.get()
+    }
+
+    /// The process that listens at the other end.
+    pub fn peer_pid(&self) -> Option<u32> {
+        let credentials = rustix::net::sockopt::socket_peercred(&self.socket).ok()?;
+        u32::try_from(credentials.pid.as_raw_nonzero().get()).ok()
+    }
+
+    pub fn call(&self, call: Call, deadline: Deadline) -> Result<Reply, Fault> {
+        let mut batch = Batch::new(self);
+        batch.ask(call, ());
+        batch.next(deadline)?.map_or(Err(Fault::Timeout), |((), answer)| answer)
+    }
+
+    /// The answers in the order of the calls, with `None` for each one that the peer refused.
+    pub fn call_all(
+        &self,
+        calls: impl IntoIterator<Item = Call>,
+        deadline: Deadline,
+    ) -> Result<Vec<Option<Reply>>, Fault> {
+        let (mut batch, mut calls, mut replies) = (Batch::new(self), calls.into_iter(), Vec::new());
+        loop {
+            while let Some(call) = batch.has_room().then(|| calls.next()).flatten() {
+                batch.ask(call, replies.len());
+                replies.push(None);
+            }
+            match batch.next(deadline)? {
+                Some((_, Err(fault))) if fault.is_fatal() => return Err(fault),
+                Some((index, answer)) => replies[index] = answer.ok(),
+                None => return Ok(replies),
+            }
+        }
+    }
+
+    /// Sends a call whose answer does not matter.
+    pub fn tell(&self, call: Call) {
+        if let Ok(message) = call.0 {
+            self.queue(&message);
+            let _ = self.flush();
+        }
+    }
+
+    /// Returns once an event has come since the last call, or at the deadline.
+    pub fn await_signal(&self, deadline: Deadline) -> Result<(), Fault> {
+        while !self.signalled.get() {
+            self.receive(deadline)?;
+        }
+        // One look covers all the events that have come.
+        while self.parse_next()?.is_some() {}
+        self.signalled.set(false);
+        Ok(())
+    }
+
+    pub(super) fn queue(&self, message: &Message) {
+        self.buffers.borrow_mut().outgoing.extend_from_slice(message.data());
+    }
+
+    /// The next message of any kind.
+    pub(super) fn receive(&self, deadline: Deadline) -> Result<Message, Fault> {
+        loop {
+            if let Some(message) = self.parse_next()? {
+                return Ok(message);
+            }
+            // A peer that never stops talking must not hold us past the deadline either.
+            if deadline.passed() {
+                return Err(Fault::Timeout);
+            }
+            // What the peer said before it closed is still worth reading.
+            let unsent = self.flush().unwrap_or(false);
+            let interest = if unsent { PollFlags::IN | PollFlags::OUT } else { PollFlags::IN };
+            wait_until_ready(&self.socket, interest, deadline).and_then(|()| self.fill()).map_err(
+                |error| match error.kind() {
+                    io::ErrorKind::TimedOut => Fault::Timeout,
+                    _ => self.close(&error),
+                },
+            )?;
+        }
+    }
+
+    /// Writes what the socket takes, and says whether some is left.
+    pub(super) fn flush(&self) -> io::Result<bool> {
+        let outgoing = &mut self.buffers.borrow_mut().outgoing;
+        if !outgoing.is_empty() {
+            let written = unless_blocked((&self.socket).write(outgoing))?;
+            outgoing.drain(..written.unwrap_or(0));
+        }
+        Ok(!outgoing.is_empty())
+    }
+
+    fn fill(&self) -> io::Result<()> {
+        let Buffers { incoming, consumed, filled, .. } = &mut *self.buffers.borrow_mut();
+        if *consumed > 0 {
+            incoming.copy_within(*consumed..*filled, 0);
+            *filled -= std::mem::take(consumed);
+        }
+        if incoming.len() - *filled < READ_SIZE / 4 {
+            incoming.resize(*filled + READ_SIZE, 0);
+        }
+        match unless_blocked((&self.socket).read(&mut incoming[*filled..]))? {
+            Some(0) => return Err(io::Error::other("the connection was closed")),
+            read => *filled += read.unwrap_or(0),
+        }
+        Ok(())
+    }
+
+    fn parse_next(&self) -> Result<Option<Message>, Fault> {
+        let buffers = &mut *self.buffers.borrow_mut();
+        if !buffers.authenticated {
+            let waiting = &buffers.incoming[..buffers.filled];
+            let Some(end) = waiting.iter().position(|byte| *byte == b'\n') else { return Ok(None) };
+            let line = String::from_utf8_lossy(&waiting[..end]);
+            if !matches!(line.trim_end().parse(), Ok(Command::Ok(_))) {
+                return Err(self.close(&format!("authentication failed: {}", line.trim_end())));
+            }
+            (buffers.consumed, buffers.authenticated) = (end + 1, true);
+        }
+        let waiting = &buffers.incoming[buffers.consumed..buffers.filled];
+        if waiting.len() < PREFIX_SIZE {
+            return Ok(None);
+        }
+        let (_, length) = PrimaryHeader::parse_with_len(waiting).map_err(|error| self.close(&error))?;
+        let Some(bytes) = waiting.get(..length) else { return Ok(None) };
+        let bytes = if buffers.consumed == 0 && length > READ_SIZE {
+            // A large answer keeps the buffer that it was gathered in.
+            let rest = buffers.incoming.split_off(length);
+            buffers.filled -= length;
+            std::mem::replace(&mut buffers.incoming, rest)
+        } else {
+            buffers.consumed += length;
+            bytes.to_vec()
+        };
+        let message = Message::from_parts(bytes, &mut Vec::new()).map_err(|error| self.close(&error))?;
+        let is_event = |interface: &zbus::names::InterfaceName<'_>| interface.starts_with("org.a11y.atspi.Event.");
+        if message.message_type() == Type::Signal && message.header().interface().is_some_and(is_event) {
+            self.signalled.set(true);
+        }
+        Ok(Some(message))
+    }
+
+    fn close(&self, reason: &impl ToString) -> Fault {
+        self.closed.set(true);
+        Fault::Disconnected(reason.to_string())
+    }
+}
+
+fn unless_blocked(result: io::Result<usize>) -> io::Result<Option<usize>> {
+    match result {
+        Err(error) if matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted) => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+/// Only local sockets: an app chooses the address of its own, and must not send us onto a network.
+fn connect(address: &str) -> io::Result<UnixStream> {
+    let address: zbus::Address = address.parse().map_err(io::Error::other)?;
+    let unsupported = || io::Error::other("not a Unix socket");
+    let Transport::Unix(unix) = address.transport() else { return Err(unsupported()) };
+    let name = match unix.path() {
+        UnixSocket::File(path) => SocketAddrUnix::new(path)?,
+        UnixSocket::Abstract(name) => SocketAddrUnix::new_abstract_name(name.as_bytes())?,
+        _ => return Err(unsupported()),
+    };
+    // A blocking connect would hang on a frozen app whose backlog is full.
+    let flags = SocketFlags::NONBLOCK | SocketFlags::CLOEXEC;
+    let socket = rustix::net::socket_with(AddressFamily::UNIX, SocketType::STREAM, flags, None)?;
+    rustix::net::connect(&socket, &name)?;
+    Ok(socket.into())
+}

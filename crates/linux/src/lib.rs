@@ -1,0 +1,92 @@
+//! The Linux adapter: trees and actions through AT-SPI, windows and focus through X11.
+#![cfg(target_os = "linux")]
+
+mod apps;
+mod atspi;
+mod dbus;
+mod desktop_entry;
+mod doctor;
+mod process;
+mod ready;
+mod session;
+mod windows;
+mod x11;
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+
+use agent_desktop_core::model::{Address, App, Element, Reading, Window};
+use agent_desktop_core::platform::{
+    Actions, Desktop, Dispatch, Events, Focus, Geometry, Lease, Primitive, ReadPlan, Trees, Wanted,
+};
+use agent_desktop_core::{Deadline, Evidence, Result};
+
+/// Connects to each part of the desktop when it is first needed. One thread uses one value.
+#[derive(Default)]
+pub struct Linux {
+    atspi: atspi::Atspi,
+    display: x11::Display,
+    /// Apps that have kept a listing waiting, so that the next listing does not wait for them again.
+    stragglers: RefCell<HashSet<u32>>,
+}
+
+impl Linux {
+    /// Runs `work` on the X server. `None` if there is none, or it does not answer.
+    fn with_x11<T>(&self, deadline: Deadline, work: impl FnOnce(&x11::Server) -> x11::Result<T>) -> Option<T> {
+        self.display.with(|| self.atspi.desktop_pids(deadline), deadline, work)
+    }
+}
+
+impl Desktop for Linux {
+    fn apps(&self, wanted: Wanted<'_>, deadline: Deadline) -> Result<Vec<App>> {
+        self.find_apps(wanted, deadline)
+    }
+
+    fn windows(&self, app: &App, deadline: Deadline) -> Result<Vec<Window>> {
+        self.list_windows(app, deadline)
+    }
+
+    fn shows_popup(&self, app: &App, deadline: Deadline) -> Evidence<bool> {
+        self.with_x11(deadline, |server| server.shows_popup(app.pid)).unwrap_or_default()
+    }
+
+    fn keyboard_focus(&self, deadline: Deadline) -> Evidence<Focus> {
+        self.with_x11(deadline, x11::Server::focus).unwrap_or_default()
+    }
+
+    fn return_focus(&self, focus: Focus, deadline: Deadline) {
+        self.with_x11(deadline, |server| server.activate(focus));
+    }
+}
+
+impl Trees for Linux {
+    fn read(&self, app: &App, root: &Address, plan: &ReadPlan, deadline: Deadline) -> Result<Option<Reading>> {
+        let peer = self.atspi.peer(app, deadline)?;
+        let mut reading = atspi::read(&peer, root, plan, deadline)?;
+        let is_relative = plan.geometry == Geometry::Screen && peer.quirks.window_relative_bounds;
+        if let Some(reading) = reading.as_mut().filter(|_| is_relative) {
+            self.place_on_screen(app, reading, deadline);
+        }
+        Ok(reading)
+    }
+}
+
+impl Actions for Linux {
+    fn lease(&self, app: &App, deadline: Deadline) -> Result<Box<dyn Lease + '_>> {
+        Ok(Box::new(self.atspi.lease(app, deadline)?))
+    }
+
+    fn perform(&self, app: &App, element: &Element, primitive: &Primitive, deadline: Deadline) -> Result<Dispatch> {
+        atspi::perform(&*self.atspi.peer(app, deadline)?, element, primitive, deadline)
+    }
+
+    fn settle(&self, app: &App, deadline: Deadline) -> bool {
+        self.atspi.peer(app, deadline).is_ok_and(|peer| peer.settle(deadline))
+    }
+}
+
+impl Events for Linux {
+    fn await_change(&self, app: Option<&App>, until: Deadline) {
+        self.atspi.await_change(app, until);
+    }
+}

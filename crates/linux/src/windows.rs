@@ -1,0 +1,128 @@
+//! An app's windows: its AT-SPI top levels, paired with what the X server knows about them.
+
+use agent_desktop_core::model::{App, Node, Reading, Rect, Role, Window};
+use agent_desktop_core::{Deadline, Error, Evidence, Result};
+
+use crate::atspi::{self, TopLevel};
+use crate::x11::Client;
+use crate::{Linux, process};
+
+/// A frame's decorations make it this much larger than its client area, at most.
+const DECORATION_PX: f64 = 80.0;
+
+impl Linux {
+    pub(crate) fn list_windows(&self, app: &App, deadline: Deadline) -> Result<Vec<Window>> {
+        let (tops, is_relative) = if app.handle.is_some() && !app.silent {
+            let peer = self.atspi.peer(app, deadline)?;
+            (atspi::top_levels(&peer, deadline)?, peer.quirks.window_relative_bounds)
+        } else if process::instance(app.pid).as_ref() == Some(&app.instance) {
+            (Vec::new(), false)
+        } else {
+            return Err(Error::exited(&app.name));
+        };
+        let mut clients = self.with_x11(deadline, |server| server.clients_of(app.pid)).unwrap_or_default();
+        let is_on_x11 = !clients.is_empty();
+        let paired = pair(&tops, &mut clients);
+        let mut windows: Vec<(usize, Window)> = Vec::new();
+        for (top, client) in tops.into_iter().zip(paired) {
+            // Browsers keep nameless frames for popups, and say that they show when they do not.
+            let is_phantom = is_on_x11 && top.title.is_empty() && top.role == Role::Window;
+            if client.is_none() && (!top.showing || is_phantom) {
+                continue;
+            }
+            let window = Window {
+                id: Window::id_for(app, &top.address.0),
+                app: app.clone(),
+                address: Some(top.address),
+                role: if client.is_some() && top.role == Role::Menu { Role::Window } else { top.role },
+                bounds: client.as_ref().map(|client| client.bounds).or(top.bounds.filter(|_| !is_relative)),
+                focused: client.as_ref().map_or(top.active, |client| client.active),
+                minimized: client.as_ref().map_or(top.iconified, |client| client.minimized),
+                visible: client.as_ref().map_or(!top.iconified, |client| client.viewable),
+                modal: top.modal || client.as_ref().is_some_and(|client| client.modal),
+                title: client
+                    .as_ref()
+                    .filter(|_| top.title.is_empty())
+                    .map_or(top.title, |client| client.title.clone()),
+            };
+            windows.push((client.map_or(usize::MAX, |client| client.age_rank), window));
+        }
+        windows.extend(clients.into_iter().map(|client| (client.age_rank, treeless(app, client))));
+        windows.sort_by_key(|(age_rank, _)| *age_rank);
+        Ok(windows.into_iter().map(|(_, window)| window).collect())
+    }
+
+    /// Turns window-relative bounds into screen bounds, or into unknown ones if the window's place is.
+    pub(crate) fn place_on_screen(&self, app: &App, reading: &mut Reading, deadline: Deadline) {
+        let top = reading.ancestors.first().unwrap_or(&reading.root.element);
+        let size = top.bounds.known();
+        let windows = self.list_windows(app, deadline.at_least_ms(100)).unwrap_or_default();
+        let frame = windows
+            .iter()
+            .find(|window| window.address.as_ref() == Some(&top.address))
+            .and_then(|window| window.bounds);
+        // Without a compositor, the toolkit draws an even border of its own around the content.
+        let origin = frame.zip(size).map(|(frame, size)| {
+            let border = (frame.width - size.width) / 2.0;
+            let border = if (0.0..=DECORATION_PX).contains(&border) { border } else { 0.0 };
+            (frame.x + border - size.x, frame.y + border - size.y)
+        });
+        let shift = |bounds: &mut Evidence<Rect>| {
+            *bounds = match (*bounds, origin) {
+                (Evidence::Known(own), Some((x, y))) => Evidence::Known(Rect { x: own.x + x, y: own.y + y, ..own }),
+                (Evidence::Known(_), None) => Evidence::Unknown,
+                (other, _) => other,
+            };
+        };
+        reading.ancestors.iter_mut().for_each(|ancestor| shift(&mut ancestor.bounds));
+        let mut pending: Vec<&mut Node> = vec![&mut reading.root];
+        while let Some(node) = pending.pop() {
+            shift(&mut node.element.bounds);
+            pending.extend(&mut node.children);
+        }
+    }
+}
+
+fn treeless(app: &App, client: Client) -> Window {
+    Window {
+        id: Window::id_for(app, &client.id.to_string()),
+        title: client.title,
+        app: app.clone(),
+        address: None,
+        role: Role::Window,
+        bounds: Some(client.bounds),
+        focused: client.active,
+        minimized: client.minimized,
+        visible: client.viewable,
+        modal: client.modal,
+    }
+}
+
+/// Takes from `clients` the X11 window of each top level: by title, the nearest in shape of several,
+/// and then by shape alone, since the two titles can differ.
+fn pair(tops: &[TopLevel], clients: &mut Vec<Client>) -> Vec<Option<Client>> {
+    let size_gap = |top: &TopLevel, client: &Client| {
+        top.bounds
+            .map_or(0.0, |own| (own.width - client.bounds.width).abs().max((own.height - client.bounds.height).abs()))
+    };
+    let gap = |top: &TopLevel, client: &Client| {
+        let place = top.bounds.filter(|own| (own.x, own.y) != (0.0, 0.0));
+        size_gap(top, client)
+            + place.map_or(0.0, |own| (own.x - client.bounds.x).abs() + (own.y - client.bounds.y).abs())
+    };
+    let rules: [&dyn Fn(&TopLevel, &Client) -> bool; 3] = [
+        &|top, client| !top.title.is_empty() && top.title == client.title && top.showing,
+        &|top, client| !top.title.is_empty() && top.title == client.title,
+        &|top, client| top.showing && size_gap(top, client) <= DECORATION_PX,
+    ];
+    let mut paired: Vec<Option<Client>> = tops.iter().map(|_| None).collect();
+    for fits in rules {
+        for (top, slot) in tops.iter().zip(&mut paired).filter(|(_, slot)| slot.is_none()) {
+            let candidates = (0..clients.len()).filter(|&index| fits(top, &clients[index]));
+            *slot = candidates
+                .min_by(|&a, &b| gap(top, &clients[a]).total_cmp(&gap(top, &clients[b])))
+                .map(|index| clients.remove(index));
+        }
+    }
+    paired
+}

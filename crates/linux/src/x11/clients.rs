@@ -1,0 +1,134 @@
+//! The windows that the window manager manages, and the popups that it does not.
+
+use agent_desktop_core::Evidence;
+use agent_desktop_core::model::Rect;
+use x11rb::cookie::Cookie;
+use x11rb::protocol::xproto::{
+    Atom, AtomEnum, ConnectionExt, GetPropertyReply, GetWindowAttributesReply, MapState, Window, WindowClass,
+};
+use x11rb::rust_connection::RustConnection;
+
+use super::connection::TimedStream;
+use super::{Result, Server};
+
+const MOST_PROPERTY_WORDS: u32 = 4096;
+
+pub struct Client {
+    pub id: Window,
+    pub title: String,
+    /// The visible area: no window manager's frame, no client-side shadow.
+    pub bounds: Rect,
+    pub active: bool,
+    pub minimized: bool,
+    pub viewable: bool,
+    pub modal: bool,
+    /// Greater for a window that was mapped later.
+    pub age_rank: usize,
+}
+
+/// A property that has been asked for. That of a window which has just closed reads as empty.
+pub(super) struct Pending<'a>(Cookie<'a, RustConnection<TimedStream>, GetPropertyReply>);
+
+impl Pending<'_> {
+    pub(super) fn numbers(self) -> Vec<u32> {
+        self.0.reply().ok().and_then(|reply| Some(reply.value32()?.collect())).unwrap_or_default()
+    }
+
+    fn text(self) -> String {
+        self.0.reply().map(|reply| String::from_utf8_lossy(&reply.value).into_owned()).unwrap_or_default()
+    }
+}
+
+impl Server {
+    pub(super) fn property(&self, window: Window, name: impl Into<Atom>) -> Result<Pending<'_>> {
+        Ok(Pending(self.connection.get_property(false, window, name, AtomEnum::ANY, 0, MOST_PROPERTY_WORDS)?))
+    }
+
+    /// Those of `windows` that name their process, with its pid.
+    fn with_pids(&self, windows: Vec<Window>) -> Result<Vec<(Window, u32)>> {
+        let pids =
+            windows.iter().map(|window| self.property(*window, self.atoms._NET_WM_PID)).collect::<Result<Vec<_>>>()?;
+        Ok(windows.into_iter().zip(pids).filter_map(|(window, pid)| Some((window, *pid.numbers().first()?))).collect())
+    }
+
+    fn shown_children_of_root(&self, wanted: impl Fn(&GetWindowAttributesReply) -> bool) -> Result<Vec<Window>> {
+        let children = self.connection.query_tree(self.root)?.reply()?.children;
+        let asked = children
+            .iter()
+            .map(|child| Ok(self.connection.get_window_attributes(*child)?))
+            .collect::<Result<Vec<_>>>()?;
+        let is_shown = |own: GetWindowAttributesReply| {
+            own.map_state == MapState::VIEWABLE && own.class == WindowClass::INPUT_OUTPUT && wanted(&own)
+        };
+        Ok(children
+            .into_iter()
+            .zip(asked)
+            .filter_map(|(child, own)| own.reply().is_ok_and(is_shown).then_some(child))
+            .collect())
+    }
+
+    fn managed(&self) -> Result<Vec<(Window, u32)>> {
+        let listed = self.property(self.root, self.atoms._NET_CLIENT_LIST)?.numbers();
+        // Without a window manager, the clients are the root's own children.
+        self.with_pids(if listed.is_empty() {
+            self.shown_children_of_root(|own| !own.override_redirect)?
+        } else {
+            listed
+        })
+    }
+
+    /// The pid and the class of each window.
+    pub fn classes(&self) -> Result<Vec<(u32, String)>> {
+        let managed = self.managed()?;
+        let classes =
+            managed.iter().map(|(window, _)| self.property(*window, AtomEnum::WM_CLASS)).collect::<Result<Vec<_>>>()?;
+        // The class follows the instance name, which browsers fill with the path of their profile.
+        let class = |both: String| both.split('\0').rfind(|part| !part.is_empty()).map(str::to_lowercase);
+        Ok(managed.into_iter().zip(classes).filter_map(|((_, pid), both)| Some((pid, class(both.text())?))).collect())
+    }
+
+    pub fn clients_of(&self, pid: u32) -> Result<Vec<Client>> {
+        let active = self.property(self.root, self.atoms._NET_ACTIVE_WINDOW)?;
+        let managed = self.managed()?;
+        let active = self.active_among(&active.numbers())?;
+        let mut clients = Vec::new();
+        for (age_rank, (id, _)) in managed.into_iter().enumerate().filter(|(_, (_, owner))| *owner == pid) {
+            let (title, old_title) =
+                (self.property(id, self.atoms._NET_WM_NAME)?, self.property(id, AtomEnum::WM_NAME)?);
+            let (states, shadow) =
+                (self.property(id, self.atoms._NET_WM_STATE)?, self.property(id, self.atoms._GTK_FRAME_EXTENTS)?);
+            let (size, attributes) = (self.connection.get_geometry(id)?, self.connection.get_window_attributes(id)?);
+            let place = self.connection.translate_coordinates(id, self.root, 0, 0)?;
+            let (Ok(size), Ok(attributes), Ok(place)) = (size.reply(), attributes.reply(), place.reply()) else {
+                continue;
+            };
+            let [left, right, top, bottom] = <[u32; 4]>::try_from(shadow.numbers()).unwrap_or_default().map(f64::from);
+            let states = states.numbers();
+            clients.push(Client {
+                id,
+                title: Some(title.text()).filter(|title| !title.is_empty()).unwrap_or_else(|| old_title.text()),
+                bounds: Rect::new(
+                    f64::from(place.dst_x) + left,
+                    f64::from(place.dst_y) + top,
+                    f64::from(size.width) - left - right,
+                    f64::from(size.height) - top - bottom,
+                ),
+                active: active == Some(id),
+                minimized: states.contains(&self.atoms._NET_WM_STATE_HIDDEN),
+                viewable: attributes.map_state == MapState::VIEWABLE
+                    && !states.contains(&self.atoms._NET_WM_STATE_HIDDEN),
+                modal: states.contains(&self.atoms._NET_WM_STATE_MODAL),
+                age_rank,
+            });
+        }
+        Ok(clients)
+    }
+
+    pub fn shows_popup(&self, pid: u32) -> Result<Evidence<bool>> {
+        let popups = self.shown_children_of_root(|own| own.override_redirect)?;
+        let shows = self.with_pids(popups)?.iter().any(|(_, owner)| *owner == pid);
+        // An app with no X11 window draws its popups elsewhere.
+        let is_on_x11 = shows || self.managed()?.iter().any(|(_, owner)| *owner == pid);
+        Ok(if is_on_x11 { Evidence::Known(shows) } else { Evidence::Unknown })
+    }
+}

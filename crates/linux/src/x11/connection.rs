@@ -1,0 +1,153 @@
+//! A connection to the X server on which no request outlasts its deadline.
+
+use std::cell::{Cell, RefCell};
+use std::io;
+
+use agent_desktop_core::Deadline;
+use rustix::event::PollFlags;
+use x11rb::connection::Connection;
+use x11rb::errors::ReplyError;
+use x11rb::protocol::xproto::Window;
+use x11rb::reexports::x11rb_protocol::{parse_display::parse_display, xauth};
+use x11rb::rust_connection::{DefaultStream, PollMode, RustConnection, Stream};
+use x11rb::utils::RawFdContainer;
+
+use crate::ready::wait_until_ready;
+use crate::{process, session};
+
+/// A working X server answers in microseconds. One that takes this long is grabbed or stuck.
+const MOST_MS: u64 = 500;
+const LEAST_MS: u64 = 100;
+const COOKIE: &[u8] = b"MIT-MAGIC-COOKIE-1";
+
+pub type Result<T> = std::result::Result<T, ReplyError>;
+
+x11rb::atom_manager! {
+    pub Atoms: AtomsCookie {
+        _NET_CLIENT_LIST, _NET_ACTIVE_WINDOW, _NET_WM_PID, _NET_WM_NAME, _NET_WM_STATE, _NET_WM_STATE_HIDDEN,
+        _NET_WM_STATE_MODAL, _GTK_FRAME_EXTENTS,
+    }
+}
+
+pub struct Server {
+    pub(super) connection: RustConnection<TimedStream>,
+    pub(super) root: Window,
+    pub(super) atoms: Atoms,
+    /// Which display this is, and how it was found.
+    pub description: String,
+}
+
+#[derive(Default)]
+pub struct Display {
+    /// `None` until first needed; then `Some(None)` if there is no server to be had.
+    server: RefCell<Option<Option<Server>>>,
+}
+
+impl Display {
+    /// `desktop_pids` names processes of the session, whose display is used if we were given none.
+    pub fn with<T>(
+        &self,
+        desktop_pids: impl FnOnce() -> Vec<u32>,
+        deadline: Deadline,
+        work: impl FnOnce(&Server) -> Result<T>,
+    ) -> Option<T> {
+        let deadline = deadline.within_ms(MOST_MS).at_least_ms(LEAST_MS);
+        let mut slot = self.server.borrow_mut();
+        let server = slot.get_or_insert_with(|| Server::find(desktop_pids, deadline)).as_ref()?;
+        server.connection.stream().deadline.set(deadline);
+        let outcome = work(server);
+        if let Err(ReplyError::ConnectionError(error)) = &outcome {
+            tracing::debug!(%error, "the X server is out of reach");
+            *slot = Some(None);
+        }
+        outcome.ok()
+    }
+}
+
+impl Server {
+    fn find(desktop_pids: impl FnOnce() -> Vec<u32>, deadline: Deadline) -> Option<Self> {
+        if let Some(display) = session::variable("DISPLAY") {
+            return Self::connect(&display, None, "DISPLAY", deadline);
+        }
+        desktop_pids().into_iter().find_map(|pid| {
+            // A display that the user did not name is used only if it is on this machine.
+            let display = process::variable(pid, "DISPLAY").filter(|display| display.starts_with(':'))?;
+            let authority = process::variable(pid, "XAUTHORITY").and_then(|path| std::fs::read(path).ok());
+            Self::connect(&display, authority.as_deref(), &format!("the environment of process {pid}"), deadline)
+        })
+    }
+
+    fn connect(name: &str, authority: Option<&[u8]>, source: &str, deadline: Deadline) -> Option<Self> {
+        let display = parse_display(Some(name)).ok()?;
+        let (inner, (family, host)) =
+            display.connect_instruction().find_map(|address| DefaultStream::connect(&address).ok())?;
+        let borrowed = authority
+            .and_then(|file| cookie_in(file, display.display))
+            .map(|cookie| (COOKIE.to_vec(), cookie.to_vec()));
+        let (scheme, secret) =
+            borrowed.or_else(|| xauth::get_auth(family, &host, display.display).ok()?).unwrap_or_default();
+        let stream = TimedStream { inner, deadline: Cell::new(deadline) };
+        let connection =
+            RustConnection::connect_to_stream_with_auth_info(stream, display.screen.into(), scheme, secret).ok()?;
+        let root = connection.setup().roots.get(usize::from(display.screen))?.root;
+        let atoms = Atoms::new(&connection).ok()?.reply().ok()?;
+        Some(Self { connection, root, atoms, description: format!("{name}, found through {source}") })
+    }
+}
+
+/// The cookie for `display` in another process's Xauthority file. x11rb reads only our own.
+fn cookie_in(mut file: &[u8], display: u16) -> Option<&[u8]> {
+    loop {
+        file = file.get(2..)?;
+        let mut field = || {
+            let (length, rest) = file.split_first_chunk()?;
+            let (field, rest) = rest.split_at_checked(u16::from_be_bytes(*length).into())?;
+            file = rest;
+            Some(field)
+        };
+        let (_host, number, scheme, cookie) = (field()?, field()?, field()?, field()?);
+        if scheme == COOKIE && (number.is_empty() || number == display.to_string().as_bytes()) {
+            return Some(cookie);
+        }
+    }
+}
+
+pub struct TimedStream {
+    inner: DefaultStream,
+    deadline: Cell<Deadline>,
+}
+
+impl Stream for TimedStream {
+    fn poll(&self, mode: PollMode) -> io::Result<()> {
+        let mut interest = PollFlags::empty();
+        interest.set(PollFlags::IN, mode.readable());
+        interest.set(PollFlags::OUT, mode.writable());
+        wait_until_ready(&self.inner, interest, self.deadline.get())
+    }
+
+    fn read(&self, buffer: &mut [u8], descriptors: &mut Vec<RawFdContainer>) -> io::Result<usize> {
+        self.inner.read(buffer, descriptors)
+    }
+
+    fn write(&self, buffer: &[u8], descriptors: &mut Vec<RawFdContainer>) -> io::Result<usize> {
+        self.inner.write(buffer, descriptors)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn record(number: &str, cookie: &[u8]) -> Vec<u8> {
+        let fields = [b"host".as_slice(), number.as_bytes(), COOKIE, cookie];
+        let fields = fields.into_iter().flat_map(|field| [&(field.len() as u16).to_be_bytes()[..], field].concat());
+        [1, 0].into_iter().chain(fields).collect()
+    }
+
+    #[test]
+    fn the_cookie_of_the_right_display_is_taken_and_a_cut_file_gives_none() {
+        let file = [record("0", b"first"), record("12", b"second")].concat();
+        assert_eq!(cookie_in(&file, 12), Some(b"second".as_slice()));
+        assert!((0..file.len()).all(|length| cookie_in(&file[..length], 12).is_none()));
+    }
+}

@@ -1,0 +1,8 @@
+//! What AT-SPI does not tell, or tells wrongly: where windows are and which one has the focus.
+
+mod clients;
+mod connection;
+mod focus;
+
+pub use clients::Client;
+pub use connection::{Display, Result, Server};
