@@ -49,8 +49,8 @@ pub fn claim_folder(path: &Path) -> io::Result<()> {
     folder_builder().create(path)
 }
 
-/// Opens `path` for locking, creating it if need be.
-pub fn open_lock(path: &Path) -> io::Result<File> {
+/// Opens `path` for locking or writing, creating it if need be and keeping what it holds.
+pub fn open_in_place(path: &Path) -> io::Result<File> {
     file_options().create(true).truncate(false).open(path)
 }
 

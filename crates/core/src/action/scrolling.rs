@@ -55,7 +55,7 @@ pub fn bars_of(platform: &dyn Platform, app: &App, area: &Element, deadline: Dea
 }
 
 /// The route that scrolls `target`, or else the nearest container of it that scrolls that way.
-/// `None` if that is already at its end.
+/// `None` if there is nothing more to show that way.
 pub fn route(
     platform: &dyn Platform,
     app: &App,
@@ -64,19 +64,25 @@ pub fn route(
     steps: u32,
     deadline: Deadline,
 ) -> Result<Option<Route>> {
+    let mut scrolls_another_way = false;
     for element in [&target.root.element].into_iter().chain(target.ancestors.iter().rev()) {
         if element.can(Abilities::SCROLL | Abilities::SCROLL_AROUND) {
             let sample = tree::read(platform, app, &element.address, &SAMPLE, deadline)?;
             let before = sample.map(|sample| sampled_bounds(&sample.root)).unwrap_or_default();
             return Ok(Some(Route::new(element, Primitive::Scroll { direction, steps }, Expectation::Moved(before))));
         }
-        if let Some(bar) = bars_of(platform, app, element, deadline)?.iter().find(|bar| bar.axis == direction.axis()) {
+        let bars = bars_of(platform, app, element, deadline)?;
+        scrolls_another_way |= !bars.is_empty();
+        if let Some(bar) = bars.iter().find(|bar| bar.axis == direction.axis()) {
             let step = bar.step.unwrap_or(bar.page() / 10.0).max(1.0);
             let offset = bar.clamp(bar.offset + direction.sign() * step * f64::from(steps));
             let expectation = Expectation::Offset { from: bar.offset, direction };
             let moves = (offset - bar.offset) * direction.sign() > 0.0;
             return Ok(moves.then(|| Route::new(&bar.element, Primitive::SetNumber(offset), expectation)));
         }
+    }
+    if scrolls_another_way {
+        return Ok(None);
     }
     let label = target.root.element.label();
     Err(Error::new(

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -128,8 +128,12 @@ impl Store {
         Some((id, header.live_count()))
     }
 
+    /// Ids are all of one length, so one write replaces one whole. A rename over the old file would make
+    /// the file system flush, which takes longer than saving the refs.
     fn mark_latest(&self, id: &str) -> io::Result<()> {
-        private_fs::write_atomically(&self.namespace.join(LATEST_FILE), id.as_bytes())
+        let mut file = private_fs::open_in_place(&self.namespace.join(LATEST_FILE))?;
+        file.write_all(id.as_bytes())?;
+        if file.metadata()?.len() > id.len() as u64 { file.set_len(id.len() as u64) } else { Ok(()) }
     }
 
     fn snapshots(&self) -> PathBuf {
@@ -179,7 +183,7 @@ impl Store {
     }
 
     fn lock(&self, id: &str, deadline: Deadline) -> Result<File> {
-        let file = private_fs::open_lock(&self.snapshots().join(id).join("lock")).map_err(|e| self.failure(&e))?;
+        let file = private_fs::open_in_place(&self.snapshots().join(id).join("lock")).map_err(|e| self.failure(&e))?;
         loop {
             match file.try_lock() {
                 Ok(()) => return Ok(file),

@@ -20,7 +20,7 @@ pub fn shrink(node: &mut Node, shape: Shape) {
     let parent = &node.element;
     node.children.retain(|child| {
         let is_leaf = child.children.is_empty() && !child.folded && !child.truncated;
-        let needless = || is_blank(child) || repeats(parent, &child.element);
+        let needless = || is_blank(child) || is_idle(&child.element) || repeats(parent, &child.element);
         !is_leaf || earns_ref(&child.element) || !(shape.interactive_only || needless())
     });
 }
@@ -44,6 +44,12 @@ fn is_blank(node: &Node) -> bool {
         && !node.truncated
         && !node.folded
         && !earns_ref(element)
+}
+
+/// A nameless part that does not show, such as a scroll bar with nothing to scroll.
+fn is_idle(element: &Element) -> bool {
+    let is_part = matches!(element.role, Role::ScrollBar | Role::Menu | Role::Alert | Role::Image | Role::Separator);
+    is_part && element.is(States::HIDDEN) && element.name.is_empty()
 }
 
 /// A label that only spells out the name of the control that it is in.

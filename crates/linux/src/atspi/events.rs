@@ -27,8 +27,8 @@ impl Atspi {
         let mut subscriptions = self.subscriptions.borrow_mut();
         if subscriptions.iter().any(|known| known.is_empty() || *known == sender) {
             // However the wait ends, the caller's next look finds out what there is to know.
-            let _ = bus.await_signal(until);
-            return;
+            let woken = bus.await_signal(until).is_ok();
+            return tracing::debug!(woken, "waited for an event");
         }
         // What changed before the subscription sent no event, so the caller looks again at once.
         subscribe(&bus, &sender, subscriptions.is_empty());

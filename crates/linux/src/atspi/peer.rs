@@ -13,12 +13,15 @@ use super::protocol::{accessible, application};
 use super::quirks::Quirks;
 use crate::dbus::{Call, Fault, Link, Reply, daemon};
 
+/// A link on which an idle app does not answer within this is held by a dialog.
+const FREE_LINK_MS: u64 = 20;
+
 pub struct Peer {
     app: App,
     pub root: Object,
     pub quirks: Quirks,
     pub bus: Rc<Link>,
-    /// The app's own socket, on which a call costs half as much as through the bus.
+    /// The app's own socket. See [`Self::link_for_click`].
     own_address: Option<String>,
     own_link: RefCell<Option<Rc<Link>>>,
 }
@@ -38,6 +41,7 @@ impl Peer {
             daemon("GetConnectionUnixProcessID", &bus_name),
             peer.root.get(application::TOOLKIT_NAME),
             peer.root.get(application::VERSION),
+            // Being asked this is also what makes an app start to keep its cache.
             peer.root.call(application::GET_BUS_ADDRESS, &()),
         ];
         let replies = peer.bus.call_all(calls, deadline).map_err(|fault| peer.failure(&fault))?;
@@ -48,7 +52,8 @@ impl Peer {
         let text = |index: usize| replies[index].as_ref().and_then(Reply::property::<&str>).unwrap_or_default();
         tracing::debug!(toolkit = text(1), version = text(2), "connected to the app");
         peer.quirks = Quirks::of(text(1), text(2), &app.name);
-        peer.own_address = replies[3].as_ref().and_then(Reply::parse);
+
+        peer.own_address = replies[3].as_ref().and_then(Reply::parse).filter(|_| peer.quirks.dialogs_block_link);
         Ok(peer)
     }
 
@@ -56,35 +61,30 @@ impl Peer {
         (self.app.pid, &self.app.instance) == (app.pid, &app.instance)
     }
 
-    /// The fastest link that reaches `object`.
-    pub fn link_to(&self, object: &Object) -> Rc<Link> {
-        if object.bus != self.root.bus {
-            return Rc::clone(&self.bus);
-        }
-        let connect =
-            || Link::to_peer(self.own_address.as_ref()?).ok().filter(|link| link.peer_pid() == Some(self.app.pid));
+    /// The link for a call that may open a dialog.
+    ///
+    /// GTK 3 runs a dialog's main loop from inside that call, and the connection that carried it answers
+    /// nothing until the dialog closes. On the bus, that would cut the app off from every client, so such
+    /// a call takes the app's own socket. Nothing else does: the app never frees a connection made there,
+    /// and each one slows its main loop for good.
+    pub fn link_for_click(&self, deadline: Deadline) -> Rc<Link> {
+        let is_free = |link: &Rc<Link>| link.call(self.ping(), deadline.within_ms(FREE_LINK_MS)).is_ok();
+        let connect = || {
+            let link = Link::to_peer(self.own_address.as_ref()?).ok()?;
+            (link.peer_pid() == Some(self.app.pid)).then(|| Rc::new(link))
+        };
         let mut own = self.own_link.borrow_mut();
-        Rc::clone(own.get_or_insert_with(|| connect().map_or_else(|| Rc::clone(&self.bus), Rc::new)))
+        *own = own.take().filter(is_free).or_else(connect);
+        Rc::clone(own.as_ref().unwrap_or(&self.bus))
     }
 
-    /// Gives up the app's own socket. An action may start a dialog's main loop from inside its call,
-    /// and the connection that carried it then answers nothing until the dialog closes.
-    pub fn abandon_own_link(&self) {
-        self.own_link.take();
+    /// The answers, with `None` for each call that the app refused.
+    pub fn ask(&self, calls: impl IntoIterator<Item = Call>, deadline: Deadline) -> Result<Vec<Option<Reply>>> {
+        self.bus.call_all(calls, deadline).map_err(|fault| self.failure(&fault))
     }
 
-    /// The answers about `object`, with `None` for each call that the app refused.
-    pub fn ask(
-        &self,
-        object: &Object,
-        calls: impl IntoIterator<Item = Call>,
-        deadline: Deadline,
-    ) -> Result<Vec<Option<Reply>>> {
-        self.link_to(object).call_all(calls, deadline).map_err(|fault| self.failure(&fault))
-    }
-
-    pub fn ask_one(&self, object: &Object, call: Call, deadline: Deadline) -> Result<Option<Reply>> {
-        Ok(self.ask(object, [call], deadline)?.pop().flatten())
+    pub fn ask_one(&self, call: Call, deadline: Deadline) -> Result<Option<Reply>> {
+        Ok(self.ask([call], deadline)?.pop().flatten())
     }
 
     /// A call that is answered once the app's main loop runs.
@@ -94,17 +94,14 @@ impl Peer {
 
     pub fn settle(&self, deadline: Deadline) -> bool {
         std::thread::sleep(Duration::from_millis(self.quirks.settle_ms).min(deadline.share(0.5).remaining()));
-        self.ask_one(&self.root, self.ping(), deadline).is_ok()
+        self.ask_one(self.ping(), deadline).is_ok()
     }
 
     pub fn failure(&self, fault: &Fault) -> Error {
         match fault {
             Fault::Timeout => Error::unresponsive(&self.app.name),
             Fault::Disconnected(_) if self.bus.is_closed() => bus_failure(fault),
-            Fault::Disconnected(_) | Fault::NoPeer(_) => {
-                self.abandon_own_link();
-                Error::exited(&self.app.name).platform_detail(fault)
-            }
+            Fault::Disconnected(_) | Fault::NoPeer(_) => Error::exited(&self.app.name).platform_detail(fault),
             Fault::Refused { .. } | Fault::Malformed(_) => {
                 Error::new(Code::ActionFailed, format!("{} answered with an error", self.app.name))
                     .platform_detail(fault)

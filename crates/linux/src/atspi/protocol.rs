@@ -104,7 +104,8 @@ bitflags! {
         const SELECTED = 1 << 23;
         const SENSITIVE = 1 << 24;
         const SHOWING = 1 << 25;
-        const VISIBLE = 1 << 30;
+        const SINGLE_LINE = 1 << 26;
+ const VISIBLE = 1 << 30;
         const MANAGES_DESCENDANTS = 1 << 31;
         const INDETERMINATE = 1 << 32;
         const REQUIRED = 1 << 33;

@@ -1,7 +1,7 @@
 //! Where each toolkit departs from AT-SPI, or costs more than it should. Nothing else in the
 //! adapter knows a toolkit by name.
 
-use super::protocol::{SCREEN_COORDINATES, WINDOW_COORDINATES};
+use super::protocol::{Interfaces, SCREEN_COORDINATES, WINDOW_COORDINATES};
 
 /// What `Cache.GetItems` is good for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,8 +30,8 @@ pub struct Quirks {
     /// An entry that hides its text has the plain role and hands the text out. Only its layout, which
     /// `GetStringAtOffset` reads, shows the dots.
     pub unmarked_secrets: bool,
-    /// `AccessibleId` is filled in.
-    pub accessible_ids: bool,
+    /// `AccessibleId` is empty unless the app goes out of its way, so only a search by id asks for it.
+    pub rare_ids: bool,
     /// Lengths and offsets count UTF-16 units. A length in bytes would insert stray memory.
     pub utf16_text: bool,
 
@@ -49,6 +49,10 @@ pub struct Quirks {
     // Structure.
     /// Every widget lists all the commands of its class as actions, and most are no click.
     pub class_actions: bool,
+    /// A button, a check box or a menu item that has actions at all has a click, so a snapshot need not ask.
+    pub standard_clicks: bool,
+    /// The interfaces that every child of a table has. Only one without a name can have children.
+    pub cell_interfaces: Option<Interfaces>,
     /// A view's items are leaves that only `Toggle` their selection, so role, name and states say it all.
     pub plain_items: bool,
     /// A list view selects by position in its model, which the widgets do not tell.
@@ -61,6 +65,8 @@ pub struct Quirks {
     // Acting.
     /// A button clicks this long after `DoAction`, and drops the clicks that come meanwhile.
     pub click_delay_ms: u64,
+    /// A dialog that an action opens holds up the connection that the action came on.
+    pub dialogs_block_link: bool,
     /// `DoAction` is not answered until a dialog that it opened has closed.
     pub answers_after_dialogs: bool,
     /// Actions run this long after they are answered, on a queue or in another process.
@@ -70,6 +76,8 @@ pub struct Quirks {
     /// A page's fields answer true to `SetTextContents` and change nothing, and take a number without
     /// telling the page's scripts.
     pub inert_page_fields: bool,
+    /// A page's actions, attributes and bounds are blank the first time that each kind is asked for.
+    pub lazy_pages: bool,
     /// Every node of a page has a context menu action, and the ones that scroll have scroll actions.
     pub page_actions: bool,
     /// The way to get page content, which is withheld by default.
@@ -85,7 +93,7 @@ impl Quirks {
         labels_by_relation: true,
         text_in_containers: true,
         unmarked_secrets: false,
-        accessible_ids: true,
+        rare_ids: false,
         utf16_text: false,
         mapped_by_contains: false,
         shows_when_clipped: false,
@@ -93,20 +101,32 @@ impl Quirks {
         window_relative_bounds: false,
         sensitivity_not_inherited: false,
         class_actions: false,
+        cell_interfaces: None,
+        standard_clicks: false,
         plain_items: false,
         recycling_lists: false,
         spreadsheet: false,
         focus_marks_current: false,
         click_delay_ms: 0,
+        dialogs_block_link: true,
         answers_after_dialogs: false,
         settle_ms: 0,
         inert_combo_options: false,
         inert_page_fields: false,
+        lazy_pages: false,
         page_actions: false,
         withholds_pages: None,
     };
 
-    const GTK3: Self = Self { bulk: Bulk::Whole, combo_named_by_value: true, cells_always_show: true, ..Self::UNKNOWN };
+    const GTK3: Self = Self {
+        bulk: Bulk::Whole,
+        combo_named_by_value: true,
+        cells_always_show: true,
+        cell_interfaces: Some(Interfaces::COMPONENT.union(Interfaces::ACTION)),
+        rare_ids: true,
+        standard_clicks: true,
+        ..Self::UNKNOWN
+    };
 
     const GTK4: Self = Self {
         bulk: Bulk::Visited,
@@ -120,6 +140,7 @@ impl Quirks {
         class_actions: true,
         recycling_lists: true,
         click_delay_ms: 260,
+        dialogs_block_link: false,
         answers_after_dialogs: true,
         ..Self::UNKNOWN
     };
@@ -130,26 +151,36 @@ impl Quirks {
         utf16_text: true,
         shows_when_clipped: true,
         plain_items: true,
+        cell_interfaces: Some(Interfaces::COMPONENT),
         focus_marks_current: true,
         click_delay_ms: 150,
+        dialogs_block_link: false,
         answers_after_dialogs: true,
         inert_combo_options: true,
         ..Self::UNKNOWN
     };
 
-    const BROWSER: Self =
-        Self { bulk: Bulk::Whole, labels_by_relation: false, accessible_ids: false, settle_ms: 60, ..Self::UNKNOWN };
+    const BROWSER: Self = Self {
+        bulk: Bulk::Whole,
+        labels_by_relation: false,
+        dialogs_block_link: false,
+        rare_ids: true,
+        settle_ms: 60,
+        ..Self::UNKNOWN
+    };
 
     const CHROMIUM: Self = Self {
         text_in_containers: false,
+        standard_clicks: true,
         page_actions: true,
         withholds_pages: Some("The page's content is missing. Restart the app with --force-renderer-accessibility."),
         ..Self::BROWSER
     };
 
-    const GECKO: Self = Self { inert_combo_options: true, inert_page_fields: true, ..Self::BROWSER };
+    const GECKO: Self = Self { inert_combo_options: true, inert_page_fields: true, lazy_pages: true, ..Self::BROWSER };
 
-    const LIBREOFFICE: Self = Self { spreadsheet: true, settle_ms: 100, ..Self::GTK3 };
+    const LIBREOFFICE: Self =
+        Self { spreadsheet: true, cell_interfaces: None, standard_clicks: false, settle_ms: 100, ..Self::GTK3 };
 
     /// The coordinates to ask for. Qt gets the size wrong in any but the screen's.
     pub fn coordinates(&self) -> u32 {
@@ -160,11 +191,11 @@ impl Quirks {
         let mut numbers = version.split('.').map(|number| number.parse().unwrap_or(0));
         let version: (u32, u32) = (numbers.next().unwrap_or(0), numbers.next().unwrap_or(0));
         match toolkit.to_lowercase().as_str() {
-            "gtk" if version.0 >= 4 => Self { accessible_ids: version >= (4, 18), ..Self::GTK4 },
+            "gtk" if version.0 >= 4 => Self { rare_ids: version < (4, 18), ..Self::GTK4 },
             // LibreOffice passes for the toolkit that draws its frames.
             "gtk" | "gail" | "vcl" if app_name.starts_with("soffice") => Self::LIBREOFFICE,
             "gtk" | "gail" => Self::GTK3,
-            "qt" => Self { accessible_ids: version >= (6, 5), ..Self::QT },
+            "qt" => Self { rare_ids: version < (6, 5), ..Self::QT },
             "chromium" => Self::CHROMIUM,
             "gecko" => Self::GECKO,
             _ => Self::UNKNOWN,

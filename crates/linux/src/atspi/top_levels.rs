@@ -23,7 +23,7 @@ pub struct TopLevel {
 }
 
 fn children_of_root(peer: &Peer, deadline: Deadline) -> Result<Vec<Object>> {
-    let reply = peer.ask_one(&peer.root, peer.root.call(accessible::GET_CHILDREN, &()), deadline)?;
+    let reply = peer.ask_one(peer.root.call(accessible::GET_CHILDREN, &()), deadline)?;
     let mut children: Vec<Object> = Vec::new();
     for child in
         reply.and_then(|reply| peer.root.follow_list(&reply)).unwrap_or_default().into_iter().take(MOST_WINDOWS)
@@ -45,7 +45,7 @@ pub fn top_levels(peer: &Peer, deadline: Deadline) -> Result<Vec<TopLevel>> {
             child.call(component::GET_EXTENTS, &peer.quirks.coordinates()),
         ]
     };
-    let replies = peer.ask(&peer.root, children.iter().flat_map(questions), deadline)?;
+    let replies = peer.ask(children.iter().flat_map(questions), deadline)?;
     let describe = |(child, [kind, state, name, bounds]): (&Object, &[Option<Reply>; 4])| {
         let state = State::from_words(&state.as_ref()?.parse::<Vec<u32>>()?);
         let role = match kind.as_ref()?.parse()? {

@@ -1,4 +1,5 @@
 use std::collections::HashMap;
+use std::time::Duration;
 
 use agent_desktop_core::Deadline;
 
@@ -8,6 +9,9 @@ use super::{Call, Fault, Link, Reply};
 const MOST_IN_FLIGHT: usize = 128;
 /// Calls go out in groups of this size, so that the app works while we encode the next group.
 const GROUP: usize = 32;
+
+/// Waking for each answer takes a core from the app or the bus. With many due, they are left to pile up.
+const GATHERING_TIME: Duration = Duration::from_micros(250);
 
 /// Calls in flight on one link, each with a tag that comes back with its answer.
 ///
@@ -52,6 +56,10 @@ impl<'a, T> Batch<'a, T> {
             return Ok(Some((tag, Err(fault))));
         }
         while !self.in_flight.is_empty() {
+            if self.in_flight.len() > GROUP / 2 && self.link.is_drained() {
+                let _ = self.link.flush();
+                std::thread::sleep(GATHERING_TIME);
+            }
             let message = self.link.receive(deadline)?;
             if let Some(tag) = message.header().reply_serial().and_then(|serial| self.in_flight.remove(&serial.get())) {
                 return Ok(Some((tag, Reply::of(&message))));

@@ -40,10 +40,10 @@ struct Buffers {
 }
 
 impl Link {
-    /// Connects to a bus. The handshake travels with the first calls.
+    /// Connects to a bus, without waiting for the handshake to be answered.
     pub fn to_bus(address: &str) -> Result<Self, Fault> {
         let link = Self::to_peer(address)?;
-        link.queue(&daemon("Hello", &()).0?);
+        link.tell(daemon("Hello", &()));
         Ok(link)
     }
 
@@ -112,6 +112,11 @@ impl Link {
         while self.parse_next()?.is_some() {}
         self.signalled.set(false);
         Ok(())
+    }
+
+    pub(super) fn is_drained(&self) -> bool {
+        let buffers = self.buffers.borrow();
+        buffers.consumed == buffers.filled
     }
 
     pub(super) fn queue(&self, message: &Message) {

@@ -4,6 +4,7 @@ mod choosing;
 mod scrolling;
 mod typing;
 
+use std::rc::Rc;
 use std::time::Duration;
 
 use agent_desktop_core::model::{Element, Role, States};
@@ -14,7 +15,7 @@ use super::mapping::{Verb, action_for};
 use super::object::Object;
 use super::peer::Peer;
 use super::protocol::{SCROLL_ANYWHERE, accessible, action, component, role, selection, table, value};
-use crate::dbus::{Batch, Call, Fault, Reply};
+use crate::dbus::{Batch, Call, Fault, Link, Reply};
 
 const MOST_ACTIONS: i32 = 32;
 /// How long an answer may be missing before the app is asked whether it has moved on.
@@ -57,11 +58,11 @@ pub fn perform(peer: &Peer, element: &Element, primitive: &Primitive, deadline: 
 
 impl Actor<'_> {
     fn ask(&self, call: Call) -> Result<Option<Reply>> {
-        self.peer.ask_one(&self.object, call, self.deadline)
+        self.peer.ask_one(call, self.deadline)
     }
 
     fn ask_all(&self, calls: impl IntoIterator<Item = Call>) -> Result<Vec<Option<Reply>>> {
-        self.peer.ask(&self.object, calls, self.deadline)
+        self.peer.ask(calls, self.deadline)
     }
 
     /// The object that `call` to `object` answers with.
@@ -136,17 +137,21 @@ impl Actor<'_> {
     }
 
     fn do_action(&self, object: &Object, index: usize) -> Result<Dispatch> {
-        self.send("Action.DoAction", object.call(action::DO_ACTION, &(index as i32)))
+        let is_embedded = object.bus != self.peer.root.bus;
+        let link = if is_embedded { Rc::clone(&self.peer.bus) } else { self.peer.link_for_click(self.deadline) };
+        self.send_on(&link, "Action.DoAction", object.call(action::DO_ACTION, &(index as i32)))
+    }
+
+    fn send(&self, label: &'static str, call: Call) -> Result<Dispatch> {
+        self.send_on(&self.peer.bus, label, call)
     }
 
     /// Sends the call that acts.
-    fn send(&self, label: &'static str, call: Call) -> Result<Dispatch> {
+    fn send_on(&self, link: &Link, label: &'static str, call: Call) -> Result<Dispatch> {
         if self.deadline.passed() {
             return Err(Error::new(Code::Timeout, "Time ran out just before the action was sent").kind("deadline"));
         }
-        let link = self.peer.link_to(&self.object);
-        self.peer.abandon_own_link();
-        let mut batch = Batch::new(&link);
+        let mut batch = Batch::new(link);
         batch.ask(call, true);
         // Once a call is out, hearing of its fate is worth a moment more.
         let deadline = self.deadline.at_least_ms(TIDYING_MS);

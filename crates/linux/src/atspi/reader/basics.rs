@@ -3,7 +3,7 @@
 use super::{Question, Reader};
 use crate::atspi::mapping::Basics;
 use crate::atspi::object::Object;
-use crate::atspi::protocol::{Interfaces, State, accessible};
+use crate::atspi::protocol::{Interfaces, State, accessible, role};
 use crate::dbus::{Call, Reply};
 
 #[derive(Debug, Clone, Copy)]
@@ -19,6 +19,8 @@ pub enum Basic {
 impl Basic {
     pub const ALL: [Self; 6] =
         [Self::Role, Self::State, Self::Name, Self::Interfaces, Self::ChildCount, Self::Description];
+
+    const OF_A_CELL: [Self; 2] = [Self::State, Self::Name];
 
     pub fn call(self, object: &Object) -> Call {
         match self {
@@ -56,12 +58,41 @@ impl Reader<'_> {
         self.quirks(index).plain_items && around.parent_interfaces.contains(Interfaces::TABLE) && !around.in_page
     }
 
-    pub(super) fn ask_basics(&mut self, index: usize) {
-        let count = if self.is_plain_item(index) { 3 } else { Basic::ALL.len() };
-        if self.is_plain_item(index) {
-            self.slots[index].basics.interfaces = Interfaces::COMPONENT;
+    pub(super) fn take_basic(&mut self, index: usize, basic: Basic, reply: Option<&Reply>) {
+        let is_cell_like = self.cell_interfaces(index).is_some();
+        let slot = &mut self.slots[index];
+        slot.dropped = !basic.take(reply, &mut slot.basics);
+        if is_cell_like && matches!(basic, Basic::State) {
+            // What can be selected in a table is a cell; the rest may be a header.
+            if slot.basics.is(State::SELECTABLE) && slot.around.parent_role == Some(role::TABLE) {
+                slot.basics.role = role::TABLE_CELL;
+            } else {
+                self.ask(index, Question::Basic(Basic::Role));
+            }
         }
-        for basic in &Basic::ALL[..count] {
+        if self.slots[index].pending == 0 && !self.slots[index].dropped {
+            self.identify(index);
+            self.explore(index);
+        }
+    }
+
+    fn cell_interfaces(&self, index: usize) -> Option<Interfaces> {
+        let around = &self.slots[index].around;
+        self.quirks(index)
+            .cell_interfaces
+            .filter(|_| around.parent_interfaces.contains(Interfaces::TABLE) && !around.in_page)
+    }
+
+    /// Cells are many, so those of a toolkit whose cells are all alike are asked only what differs.
+    pub(super) fn ask_basics(&mut self, index: usize) {
+        let basics = match self.cell_interfaces(index) {
+            Some(interfaces) => {
+                self.slots[index].basics.interfaces = interfaces;
+                &Basic::OF_A_CELL[..]
+            }
+            None => &Basic::ALL,
+        };
+        for basic in basics {
             self.ask(index, Question::Basic(*basic));
         }
     }

@@ -58,8 +58,11 @@ impl Reader<'_> {
     fn fetch_items(&mut self) -> Result<(), Fault> {
         let app = &self.peer.root;
         let call = Call::method(&app.bus, "/org/a11y/atspi/cache", cache::GET_ITEMS, &());
-        let Some(reply) = self.link.call_all([call], self.deadline)?.pop().flatten() else { return Ok(()) };
-        tracing::debug!("bulk answer");
+        // A window's popovers are never all in the answer, so its children are listed in the same trip.
+        let window = &self.slots[self.root].object;
+        let mut replies = self.link.call_all([window.call(accessible::GET_CHILDREN, &()), call], self.deadline)?;
+        let Some(reply) = replies.pop().flatten() else { return Ok(()) };
+
         let items: Vec<WireItem<'_>> = reply.parse().unwrap_or_default();
         let mut known = HashMap::with_capacity(items.len());
         let mut links = Vec::with_capacity(items.len());
@@ -79,6 +82,13 @@ impl Reader<'_> {
             if let Some(parent) = known.get_mut(&parent) {
                 parent.children.push((index, child));
             }
+        }
+        if let Some(children) =
+            replies.pop().flatten().and_then(|reply| app.follow_list(&reply)).filter(|all| !all.is_empty())
+            && let Some(window) = known.get_mut(window)
+        {
+            window.basics.child_count = children.len() as i32;
+            window.children = (0..).zip(children).collect();
         }
         tracing::debug!(items = known.len(), "bulk read");
         self.known = known;

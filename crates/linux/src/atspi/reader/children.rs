@@ -14,9 +14,9 @@ const MOST_LISTED_AT_ONCE: i32 = 50_000;
 #[derive(Debug, Clone, Copy)]
 pub enum Step {
     Rows,
-    Columns {
-        rows: u64,
-    },
+    Columns,
+    /// A bulk read gives -1 for a count that it does not know.
+    Count,
     List,
     /// `misses` counts the null children in a row before this one.
     At {
@@ -29,7 +29,8 @@ impl Step {
     pub fn call(self, object: &Object) -> Call {
         match self {
             Self::Rows => object.get(table::ROWS),
-            Self::Columns { .. } => object.get(table::COLUMNS),
+            Self::Columns => object.get(table::COLUMNS),
+            Self::Count => object.get(accessible::CHILD_COUNT),
             Self::List => object.call(accessible::GET_CHILDREN, &()),
             Self::At { index, .. } => object.call(accessible::GET_CHILD_AT_INDEX, &index),
         }
@@ -47,6 +48,7 @@ impl Reader<'_> {
 
     pub(super) fn ask_table_size(&mut self, index: usize) {
         self.ask(index, Question::Children(Step::Rows));
+        self.ask(index, Question::Children(Step::Columns));
     }
 
     /// Whether the plan wants the node's children. If not, and it has some, it is marked as folded.
@@ -68,7 +70,12 @@ impl Reader<'_> {
         let is_leaf_role = |role: Role| {
             role.is_control() || matches!(role, Role::StaticText | Role::Image | Role::Separator | Role::ScrollBar)
         };
+        let count_unasked =
+            self.quirks(index).cell_interfaces.is_some() && slot.basics.role == role::TABLE_CELL && index > self.root;
         match slot.basics.child_count {
+            0 if count_unasked && slot.basics.name.is_empty() => self.ask(index, Question::Children(Step::List)),
+            ..0 if slot.basics.role == role::MENU => self.ask(index, Question::Children(Step::List)),
+            ..0 if self.known.contains_key(&slot.object) => self.ask(index, Question::Children(Step::Count)),
             // A container that claims to be empty is asked all the same.
             0 if slot.element.as_ref().is_some_and(|element| is_leaf_role(element.role)) => {}
             0..=MOST_LISTED_AT_ONCE => self.ask(index, Question::Children(Step::List)),
@@ -86,8 +93,18 @@ impl Reader<'_> {
         let count = || reply.and_then(Reply::property::<i32>).and_then(|count| u64::try_from(count).ok()).unwrap_or(0);
         let object = self.slots[index].object.clone();
         match step {
-            Step::Rows => self.ask(index, Question::Children(Step::Columns { rows: count() })),
-            Step::Columns { rows } => self.take_table_size(index, rows, count()),
+            Step::Count => {
+                self.known.remove(&object);
+                self.slots[index].basics.child_count = reply.and_then(Reply::property).unwrap_or(0);
+                self.list_children(index);
+            }
+            Step::Rows | Step::Columns => {
+                let size = &mut self.slots[index].findings.table_size;
+                size[usize::from(matches!(step, Step::Columns))] = Some(count());
+                if let [Some(rows), Some(columns)] = *size {
+                    self.take_table_size(index, rows, columns);
+                }
+            }
             Step::List => match reply.and_then(Reply::parse::<Vec<Reference<'_>>>) {
                 Some(listed) => {
                     let children: Vec<_> = listed.iter().filter_map(|child| object.follow(child)).collect();
@@ -147,10 +164,14 @@ impl Reader<'_> {
         }
     }
 
-    /// A browser without accessibility gives a window whose one child is null.
+    /// A browser without accessibility gives a window whose one child is null. It takes a question that
+    /// only assistive tools ask as the sign to publish after all.
     fn note_withheld(&mut self, index: usize) {
         if let Some(fix) = self.peer.quirks.withholds_pages.filter(|_| self.slots[index].basics.role == role::FRAME) {
             self.gap.get_or_insert(Gap::Withheld(fix));
+            for method in [accessible::GET_ATTRIBUTES, accessible::GET_RELATION_SET] {
+                self.link.tell(self.slots[index].object.call(method, &()));
+            }
         }
     }
 }

@@ -16,6 +16,7 @@ use crate::dbus::{Call, Reply};
 const MOST_ACTIONS: i32 = 32;
 /// A page's node that has no more actions than a default and a context menu does not scroll.
 const ACTIONS_OF_A_STILL_NODE: i32 = 2;
+
 const LINE_GRANULARITY: u32 = 3;
 /// Stands in a container's text for each of its children.
 const EMBEDDED_OBJECT: char = '\u{fffc}';
@@ -41,6 +42,8 @@ pub enum Detail {
 #[derive(Debug, Default)]
 pub struct Findings {
     pub actions: Vec<String>,
+    /// Rows, columns.
+    pub table_size: [Option<u64>; 2],
     /// Current, least, greatest, step.
     pub numbers: [Option<f64>; 4],
     /// The start of the text as it is drawn, for a field that may hide its text.
@@ -88,6 +91,9 @@ impl Reader<'_> {
             if element.is(States::SELECTABLE) {
                 self.slots[index].findings.actions.push("Toggle".to_owned());
             }
+        } else if index > self.root && self.has_standard_click(index) {
+            self.content_details(index, element, &mut details);
+            self.slots[index].findings.actions.push("click".to_owned());
         } else if index >= self.root {
             self.action_details(index, element, &mut details);
             self.content_details(index, element, &mut details);
@@ -112,10 +118,22 @@ impl Reader<'_> {
                 || quirks.cells_always_show
                     && slot.basics.role == role::TABLE_CELL
                     && !is_spreadsheet_cell(&slot.basics, quirks)
+                    && !self.is_in_a_still_view(index)
                 || quirks.spreadsheet && slot.basics.role == role::MENU_BAR
                 || quirks.mapped_by_contains
                     && (element.role == Role::ScrollArea || self.may_be_unmapped(index, element)));
         slot.basics.has(Interfaces::COMPONENT) && (decides_visibility || self.plan.geometry > Geometry::Sparse)
+    }
+
+    /// Whether the cell's table is known to show all its rows. A cell's bounds cost the app a trip to the X server.
+    fn is_in_a_still_view(&self, index: usize) -> bool {
+        let area =
+            self.slots[index].parent.and_then(|table| self.slots[table].parent).filter(|area| *area >= self.root);
+        area.is_some_and(|area| {
+            let parts = || self.slots[area].children.iter().map(|part| &self.slots[*part]);
+            parts()
+                .any(|part| part.basics.role == role::SCROLL_BAR && !part.basics.is(State::SHOWING | State::HORIZONTAL))
+        })
     }
 
     /// Whether to test that the widget is mapped. What is inside a control goes with the control.
@@ -137,6 +155,31 @@ impl Reader<'_> {
         self.quirks(index).page_actions && holds_much && is_container && !element.role.is_named_by_content()
     }
 
+    fn has_standard_click(&self, index: usize) -> bool {
+        let slot = &self.slots[index];
+        let is_standard = matches!(
+            slot.basics.role,
+            role::PUSH_BUTTON
+                | role::TABLE_COLUMN_HEADER
+                | role::COMBO_BOX
+                | role::CHECK_BOX
+                | role::RADIO_BUTTON
+                | role::LINK
+                | role::MENU_ITEM
+                | role::CHECK_MENU_ITEM
+                | role::RADIO_MENU_ITEM
+        ) || slot.basics.role == role::TOGGLE_BUTTON
+            && !slot.basics.name.is_empty()
+            && !slot.basics.is(State::EXPANDABLE);
+        // Chromium's own controls, unlike those of its pages, list a default action that may do nothing.
+        let quirks = self.quirks(index);
+        quirks.standard_clicks
+            && is_standard
+            && slot.basics.has(Interfaces::ACTION)
+            && quirks.page_actions == slot.around.in_page
+            && !(slot.around.in_page && (slot.around.in_combo_box || slot.basics.role == role::COMBO_BOX))
+    }
+
     fn action_details(&self, index: usize, element: &Element, details: &mut Vec<Detail>) {
         let (slot, quirks) = (&self.slots[index], self.quirks(index));
         if !slot.basics.has(Interfaces::ACTION) {
@@ -147,10 +190,18 @@ impl Reader<'_> {
                 false
             }
             Role::Window | Role::Dialog | Role::Separator | Role::WebArea => false,
+            // A page's plain cells are many, have refs anyway, and are asked when one is used.
+            Role::Cell if slot.around.in_page => {
+                index == self.root || slot.basics.is(State::FOCUSABLE | State::SELECTABLE)
+            }
             role => role.is_control() || slot.around.in_page || !(quirks.class_actions || quirks.plain_items),
         };
-        // Elsewhere the first action is the default one. A GTK 3 cell lists three that it may not have first.
-        let lists_several = slot.basics.role == role::TABLE_CELL && !slot.around.in_page || *quirks == Quirks::UNKNOWN;
+        // The first action is the default one. A cell's is worth asking for only if it may be a check box.
+        let is_view_cell = slot.basics.role == role::TABLE_CELL && !slot.around.in_page;
+        if is_view_cell && quirks.standard_clicks && index > self.root && !slot.basics.is(State::EXPANDABLE) {
+            return details.extend(element.name.is_empty().then_some(Detail::ActionName(0)));
+        }
+        let lists_several = is_view_cell || *quirks == Quirks::UNKNOWN;
         if may_be_clicked {
             details.push(Detail::ActionName(0));
         }
@@ -173,36 +224,71 @@ impl Reader<'_> {
             && self.plan.value_chars > 0
         {
             let may_hide_text = quirks.unmarked_secrets && role == Role::TextField && !basics.is(State::MULTI_LINE);
-            details.push(if may_hide_text { Detail::DrawnText } else { Detail::TextLength });
+            details.push(match basics.is(State::SINGLE_LINE) {
+                _ if may_hide_text => Detail::DrawnText,
+                true if !quirks.unmarked_secrets => Detail::Text { length: -1 },
+                _ => Detail::TextLength,
+            });
         }
 
         let is_subject = index == self.root || self.plan.reach == Reach::ScrollBars;
-        let shows_number = matches!(role, Role::Slider | Role::Incrementor | Role::ProgressBar | Role::LevelIndicator)
+        let shows_number = matches!(role, Role::Slider | Role::ProgressBar | Role::LevelIndicator)
+            || role == Role::Incrementor && (is_subject || !basics.has(Interfaces::TEXT))
             || role == Role::ScrollBar && (is_subject || !element.is(States::HIDDEN));
         if basics.has(Interfaces::VALUE) && (shows_number || is_sheet_cell && is_subject) {
             details.extend((0..if is_subject && !is_sheet_cell { 4 } else { 1 }).map(Detail::Number));
         }
 
-        let takes_label = role.is_control() && !role.is_row() && role != Role::MenuItem
-            || matches!(role, Role::Table | Role::Outline | Role::ProgressBar);
+        let takes_label = role.is_control()
+            && !role.is_row()
+            && !matches!(role, Role::MenuItem | Role::Tab)
+            && basics.role != role::PUSH_BUTTON
+            || matches!(role, Role::Table | Role::Outline);
         let by_relation = quirks.labels_by_relation || role == Role::ComboBox && quirks.combo_named_by_value;
-        if element.name.is_empty() && takes_label && by_relation {
+        if element.name.is_empty() && takes_label && by_relation && !slot.around.in_combo_box {
             details.push(Detail::Relations);
         }
         let wants_id = self.plan.every_native_id || role.is_control() && !role.is_row() && role != Role::MenuItem;
-        let may_have_placeholder = role == Role::TextField && element.name.is_empty();
+        let may_have_placeholder = role == Role::TextField && element.name.is_empty() && !quirks.class_names;
         if slot.around.in_page && wants_id || basics.role == role::LANDMARK || may_have_placeholder && !by_relation {
             details.push(Detail::Attributes);
         }
-        if wants_id && quirks.accessible_ids {
+        if self.plan.every_native_id && !slot.around.in_page || wants_id && !quirks.rare_ids {
             details.push(Detail::Id);
         }
     }
 
     pub(super) fn take_detail(&mut self, index: usize, detail: Detail, reply: Option<&Reply>) {
+        self.is_cold |= self.is_stand_in(index, &detail, reply);
         let next = self.note_detail(index, detail, reply);
         for detail in next {
             self.ask(index, Question::Detail(detail));
+        }
+    }
+
+    /// Whether the answer is a blank where a control that shows in a page always has something to say.
+    fn is_stand_in(&self, index: usize, detail: &Detail, reply: Option<&Reply>) -> bool {
+        let slot = &self.slots[index];
+        let is_pressable = matches!(
+            slot.basics.role,
+            role::PUSH_BUTTON | role::LINK | role::CHECK_BOX | role::RADIO_BUTTON | role::COMBO_BOX
+        );
+        let is_sure = is_pressable || matches!(slot.basics.role, role::ENTRY | role::SLIDER | role::HEADING);
+        let Some(reply) = reply.filter(|_| {
+            self.quirks(index).lazy_pages && slot.around.in_page && is_sure && slot.basics.is(State::SHOWING)
+        }) else {
+            return false;
+        };
+        match detail {
+            Detail::ActionName(0) => {
+                is_pressable
+                    && slot.basics.is(State::FOCUSABLE)
+                    && slot.basics.role != role::LINK
+                    && reply.parse() == Some("")
+            }
+            Detail::Attributes => reply.parse::<HashMap<&str, &str>>().is_some_and(|attributes| attributes.is_empty()),
+            Detail::Bounds => extents(reply) == Evidence::Absent,
+            _ => false,
         }
     }
 
@@ -256,7 +342,12 @@ impl Reader<'_> {
                 }
                 None => element.value = Evidence::Unknown,
             },
-            Detail::Text { .. } => note_text(element, reply.and_then(Reply::parse), slot.findings.drawn.as_deref()),
+            Detail::Text { .. } => {
+                let whole = reply.and_then(Reply::parse::<&str>);
+                let text: Option<String> = whole.map(|text| text.chars().take(self.plan.value_chars).collect());
+                element.value_truncated |= text.as_deref() != whole;
+                note_text(element, text, slot.findings.drawn.as_deref());
+            }
             Detail::Number(which) => {
                 slot.findings.numbers[which] =
                     reply.and_then(Reply::property::<f64>).filter(|number| number.is_finite())

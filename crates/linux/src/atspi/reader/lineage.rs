@@ -4,18 +4,19 @@
 use agent_desktop_core::model::Address;
 use agent_desktop_core::platform::limits;
 
+use super::Reader;
 use super::basics::Basic;
-use super::{Reader, Stop};
 use crate::atspi::mapping::Basics;
 use crate::atspi::object::Object;
 use crate::atspi::protocol::{State, accessible, role, table};
+use crate::dbus::Fault;
 
 /// All that an ancestor is asked.
 const OF_AN_ANCESTOR: [Basic; 4] = [Basic::Role, Basic::State, Basic::Interfaces, Basic::ChildCount];
 
 impl Reader<'_> {
     /// Fills the slots from the window down to `root`. False if that is gone or has been detached.
-    pub(super) fn climb(&mut self, root: &Address) -> Result<bool, Stop> {
+    pub(super) fn climb(&mut self, root: &Address) -> Result<bool, Fault> {
         let (mut object, cell) = Object::at(root, &self.peer.root);
         if let Some(place) = cell {
             let replies = self.link.call_all([object.call(table::GET_ACCESSIBLE_AT, &place)], self.deadline)?;
@@ -41,7 +42,6 @@ impl Reader<'_> {
                 |parent: &Object| line.len() < 2 * limits::LEVELS && line.iter().all(|(known, _)| known != parent);
             match parent {
                 Some(Some(parent)) if parent == self.peer.root => break,
-                Some(Some(parent)) if !self.can_reach(&parent) => return Err(Stop::NeedsBus),
                 Some(Some(parent)) if is_new(&parent) => object = parent,
                 // No parent at all means removed, unless the app still lists it as a window.
                 Some(None) if !self.is_window(&object)? => return Ok(false),
@@ -62,7 +62,7 @@ impl Reader<'_> {
         Ok(true)
     }
 
-    fn is_window(&self, object: &Object) -> Result<bool, Stop> {
+    fn is_window(&self, object: &Object) -> Result<bool, Fault> {
         let app = &self.peer.root;
         let replies = self.link.call_all([app.call(accessible::GET_CHILDREN, &())], self.deadline)?;
         Ok(replies[0].as_ref().and_then(|reply| app.follow_list(reply)).is_some_and(|windows| windows.contains(object)))

@@ -13,7 +13,6 @@ mod lineage;
 mod tables;
 
 use std::collections::{HashMap, HashSet, VecDeque};
-use std::rc::Rc;
 
 use agent_desktop_core::model::{Address, Element, Reading};
 use agent_desktop_core::platform::{Gap, Position, ReadPlan, limits};
@@ -27,6 +26,10 @@ use super::peer::Peer;
 use super::protocol::State;
 use super::quirks::Quirks;
 use crate::dbus::{Batch, Fault, Link, Reply};
+
+/// How long a browser gets to fetch what it was asked for the first time, and the pause between reads.
+const WARM_UP_MS: u64 = 1500;
+const WARM_UP_PAUSE: std::time::Duration = std::time::Duration::from_millis(50);
 
 #[derive(Debug, Clone)]
 enum Question {
@@ -55,19 +58,6 @@ struct Slot {
     truncated: bool,
 }
 
-/// Why a read ended early.
-enum Stop {
-    Fault(Fault),
-    /// The tree goes on in another process, which the app's own socket does not reach.
-    NeedsBus,
-}
-
-impl From<Fault> for Stop {
-    fn from(fault: Fault) -> Self {
-        Self::Fault(fault)
-    }
-}
-
 struct Reader<'a> {
     peer: &'a Peer,
     link: &'a Link,
@@ -82,32 +72,37 @@ struct Reader<'a> {
     /// Tables whose visible cells are still to be found.
     huge_tables: Vec<usize>,
     gap: Option<Gap>,
-    needs_bus: bool,
+    /// Some answer was a stand-in for one that the app is only now fetching.
+    is_cold: bool,
 }
 
 pub fn read(peer: &Peer, root: &Address, plan: &ReadPlan, deadline: Deadline) -> Result<Option<Reading>> {
-    let mut link = peer.link_to(&Object::at(root, &peer.root).0);
+    let patience = deadline.share(0.5).within_ms(WARM_UP_MS);
+    let mut withheld = None;
     loop {
-        let mut reader = Reader::new(peer, &link, plan, deadline);
+        let mut reader = Reader::new(peer, plan, deadline);
         match reader.run(root) {
-            Ok(()) => return Ok(reader.assemble()),
-            Err(Stop::Fault(Fault::Timeout))
-                if reader.slots.get(reader.root).is_some_and(|root| root.element.is_some()) =>
-            {
-                reader.gap = Some(Gap::Deadline);
-                return Ok(reader.assemble());
-            }
-            Err(Stop::Fault(fault)) => return Err(peer.failure(&fault)),
-            Err(Stop::NeedsBus) => link = Rc::clone(&peer.bus),
+            Ok(()) => {}
+            Err(Fault::Timeout) if !reader.slots.is_empty() => reader.gap = Some(Gap::Deadline),
+            Err(fault) => return Err(peer.failure(&fault)),
         }
+        // A browser that has just been roused shows its toolbars before its page.
+        withheld = reader.gap.clone().filter(|gap| matches!(gap, Gap::Withheld(_))).or(withheld);
+        if reader.gap.is_none() && !reader.slots.iter().any(|slot| slot.around.in_page) {
+            reader.gap = withheld.clone();
+        }
+        if patience.passed() || !(reader.is_cold || matches!(reader.gap, Some(Gap::Withheld(_)))) {
+            return Ok(reader.assemble());
+        }
+        std::thread::sleep(WARM_UP_PAUSE);
     }
 }
 
 impl<'a> Reader<'a> {
-    fn new(peer: &'a Peer, link: &'a Link, plan: &'a ReadPlan, deadline: Deadline) -> Self {
+    fn new(peer: &'a Peer, plan: &'a ReadPlan, deadline: Deadline) -> Self {
         Self {
             peer,
-            link,
+            link: &peer.bus,
             plan,
             deadline,
             slots: Vec::new(),
@@ -117,17 +112,17 @@ impl<'a> Reader<'a> {
             known: HashMap::new(),
             huge_tables: Vec::new(),
             gap: None,
-            needs_bus: false,
+            is_cold: false,
         }
     }
 
-    fn run(&mut self, root: &Address) -> Result<(), Stop> {
+    fn run(&mut self, root: &Address) -> Result<(), Fault> {
         if !self.climb(root)? {
             return Ok(());
         }
         if let Err(fault) = self.read_in_bulk() {
             self.slots[self.root].truncated = true;
-            return Err(fault.into());
+            return Err(fault);
         }
         self.explore(self.root);
         self.drain()?;
@@ -140,12 +135,9 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn drain(&mut self) -> Result<(), Stop> {
+    fn drain(&mut self) -> Result<(), Fault> {
         let mut batch = Batch::new(self.link);
         loop {
-            if self.needs_bus {
-                return Err(Stop::NeedsBus);
-            }
             while let Some((index, question)) = batch.has_room().then(|| self.queue.pop_front()).flatten() {
                 let (object, quirks) = (&self.slots[index].object, self.quirks(index));
                 let call = match &question {
@@ -158,7 +150,7 @@ impl<'a> Reader<'a> {
             let Some(((index, question), answer)) = batch.next(self.deadline)? else { return Ok(()) };
             let is_embedded = self.slots[index].object.bus != self.peer.root.bus;
             match answer {
-                Err(fault) if fault.is_fatal() && !is_embedded => return Err(fault.into()),
+                Err(fault) if fault.is_fatal() && !is_embedded => return Err(fault),
                 answer => self.take(index, question, answer.ok()),
             }
         }
@@ -169,13 +161,7 @@ impl<'a> Reader<'a> {
         slot.pending -= 1;
         match question {
             _ if slot.dropped => {}
-            Question::Basic(basic) => {
-                slot.dropped = !basic.take(reply.as_ref(), &mut slot.basics);
-                if slot.pending == 0 && !slot.dropped {
-                    self.identify(index);
-                    self.explore(index);
-                }
-            }
+            Question::Basic(basic) => self.take_basic(index, basic, reply.as_ref()),
             Question::Detail(detail) => self.take_detail(index, detail, reply.as_ref()),
             Question::Children(step) => self.take_children(index, step, reply.as_ref()),
         }
@@ -183,7 +169,12 @@ impl<'a> Reader<'a> {
 
     fn ask(&mut self, index: usize, question: Question) {
         self.slots[index].pending += 1;
-        self.queue.push_back((index, question));
+        // Tables and children lead to several more rounds, which then overlap with all the other questions.
+        if matches!(question, Question::Children(_)) && !self.known.is_empty() {
+            self.queue.push_front((index, question));
+        } else {
+            self.queue.push_back((index, question));
+        }
     }
 
     /// Content that another process embeds has quirks of its own, which are not known.
@@ -191,16 +182,12 @@ impl<'a> Reader<'a> {
         if self.slots[index].object.bus == self.peer.root.bus { &self.peer.quirks } else { &Quirks::UNKNOWN }
     }
 
-    fn can_reach(&self, object: &Object) -> bool {
-        object.bus == self.peer.root.bus || std::ptr::eq(self.link, &*self.peer.bus)
-    }
-
     /// Makes a slot for `object`, unless it has one: a tree with a cycle lists it twice.
     fn add_slot(&mut self, object: Object, parent: Option<usize>) -> Option<usize> {
         if object == self.peer.root || !self.seen.insert(object.clone()) {
             return None;
         }
-        self.needs_bus |= !self.can_reach(&object);
+
         let index = self.slots.len();
         let around = parent
             .map(|parent| &self.slots[parent])

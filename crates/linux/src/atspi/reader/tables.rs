@@ -87,8 +87,7 @@ impl Reader<'_> {
             grid,
             points.iter().map(|(x, y)| grid.call(component::GET_ACCESSIBLE_AT_POINT, &(x, y, coordinates))),
         )?;
-        let mut cells: Vec<Object> =
-            hits.iter().flatten().filter(|hit| *hit != grid && self.can_reach(hit)).cloned().collect();
+        let mut cells: Vec<Object> = hits.iter().flatten().filter(|hit| *hit != grid).cloned().collect();
         cells.dedup();
         let places: Vec<Option<GridPlace>> = if self.is_sheet(index) {
             // The index of a cell overflows from row 131,073 on. Its name does not.
