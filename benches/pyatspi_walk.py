@@ -14,7 +14,7 @@ def walk(node: Any) -> int:
         actions = node.queryAction()
         for index in range(actions.nActions):
             actions.getName(index)
-    except Exception:  # noqa: S110 - no action interface, or GTK 4 failing on an action that it lists
+    except Exception:  # No action interface, or GTK 4 failing on an action that it lists
         pass
     return 1 + sum(walk(child) for child in node if child is not None)
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::model::{Address, Node, Reading, Role, States, Window};
-use crate::platform::{Platform, ReadPlan};
+use crate::platform::{Gap, Platform, ReadPlan, limits};
 use crate::query::require_whole;
 use crate::scope::{self, Scope};
 use crate::{Code, Deadline, Error, Result, tree};
@@ -104,14 +104,14 @@ pub fn all(platform: &dyn Platform, windows: &[Window], deadline: Deadline) -> R
     if let Some(window) = windows.iter().find(|window| window.app.silent) {
         return Err(Error::unresponsive(&window.app.name));
     }
-    let plan = ReadPlan { value_chars: 0, on_demand_cells: 0, ..ReadPlan::search() };
+    let plan = ReadPlan { value_chars: 0, on_demand_cells: 0, table_cells: limits::TABLE_CELLS, ..ReadPlan::search() };
     let mut surfaces = Vec::new();
     for outer in of_windows(windows) {
         let Some(mut reading) = tree::read(platform, &outer.window.app, &outer.root, &plan, deadline)? else {
             continue;
         };
         // Content that an app withholds has no surface that could be read either.
-        reading.gap.take_if(|gap| matches!(gap, crate::platform::Gap::Withheld(_)));
+        reading.gap.take_if(|gap| matches!(gap, Gap::Withheld(_)));
         let reading = require_whole(reading)?;
         let inner = reading.root.children.iter().flat_map(Node::descend);
         let inner: Vec<_> = inner.filter_map(|node| inside(node, &outer.window)).collect();

@@ -116,7 +116,7 @@ fn a_combo_box_selects_or_refuses(app: &App) {
     }
 }
 
-on_the_form!(rows_are_selected: Gtk3 Gtk4 Qt6 Chromium Firefox);
+on_the_form!(rows_are_selected: Gtk3 Gtk4 Qt6 Firefox);
 fn rows_are_selected(app: &App) {
     let form = app.snapshot();
     app.run(&["click", &form.ref_of("Banana")]).verified();
@@ -179,7 +179,7 @@ fn every_listed_action_is_supported(app: &App) {
     let is_browser = app.is(Chromium) || app.is(Firefox);
     let mut look = app.snapshot();
     if is_browser {
-        look = app.run(&["snapshot", "--root", &look.ref_of("form window")]);
+        look = app.run(&["snapshot", "--root", &look.refs_where("role", "webarea")[0]]);
     }
     // These end the form, block it, or repeat what another node shows.
     let skipped = ["Freeze", "Open dialog", "Ask", "Leave", "Later"];

@@ -39,6 +39,8 @@ fn what_a_page_would_not_hear_is_no_success(app: &App) {
     app.run(&["check", &form.ref_of("Stubborn")]).failed("ACTION_FAILED", "delivered_unverified");
     if app.is(Firefox) {
         app.run(&["set-value", &form.ref_of("Quantity"), "4"]).refused("ACTION_NOT_SUPPORTED");
+    } else {
+        app.run(&["select", &form.ref_of("Fruit"), "Banana"]).refused("ACTION_NOT_SUPPORTED");
     }
     assert!(app.clicks().is_empty());
     assert_eq!((app.last("Vendor "), app.last("Stubborn "), app.last("Quantity ")), (None, None, None));
@@ -55,7 +57,7 @@ fn a_page_is_searched_scrolled_and_clicked(app: &App) {
     } else {
         app.run(&["right-click", &form.ref_of("C")]).refused("ACTION_NOT_SUPPORTED");
     }
-    app.run(&["scroll", &form.ref_of("form window")]).verified();
+    app.run(&["scroll", &form.refs_where("role", "webarea")[0]]).verified();
     crate::harness::eventually("a scroll", || app.last("Document offset "));
     app.run(&["click", &form.ref_of("Far below")]).data();
     assert_eq!(app.clicks(), ["tile", "Far below"]);

@@ -38,7 +38,7 @@ fn galculator_multiplies() {
         app.run(&["click", &keys.ref_of(key)]).data();
     }
     // The app's own word for its result is what it puts on the clipboard.
-    app.run(&["click", &find(&app, "menuitem", "Copy Value")]).data();
+    app.run(&["click", &find(&app, "menuitem", "Copy Display Value")]).data();
     let clipboard = desktop.command("xclip").args(["-o", "-selection", "clipboard"]).output().unwrap();
     assert_eq!(String::from_utf8_lossy(&clipboard.stdout).trim(), "777");
 }
@@ -79,8 +79,9 @@ fn calc_shows_its_visible_cells_and_saves_a_number() {
 
     app.run(&["set-value", &sheet.ref_of("D4"), "text"]).refused("ACTION_NOT_SUPPORTED");
     app.run(&["set-value", &sheet.ref_of("D4"), "4711.5"]).verified();
-    app.run(&["scroll", &sheet.ref_of("A1"), "--amount", "200"]).verified();
-    eventually("other rows", || app.snapshot().printed.contains("\"A205\"").then_some(()));
+    app.run(&["scroll", &sheet.ref_of("A1"), "--amount", "20"]).verified();
+    let scrolled = app.snapshot();
+    assert!(scrolled.printed.contains("\"A21\"") && !scrolled.printed.contains("\"A20\""));
     app.run(&["scroll-to", &sheet.ref_of("D4")]).verified();
     app.run(&["click", &find(&app, "menuitem", "Save")]).data();
     eventually("the saved file", || fs::read_to_string(&file).ok()?.contains(r#"office:value="4711.5""#).then_some(()));

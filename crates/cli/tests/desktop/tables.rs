@@ -104,4 +104,9 @@ fn a_page_table_of_more_than_10000_cells_shows_the_visible_ones() {
         look.nodes().into_iter().filter(|node| node["role"] == "button" && node["name"] == "Post").nth(4).unwrap();
     app.run(&["click", post["ref_id"].as_str().unwrap()]).data();
     app.awaits("post 4");
+
+    let far = app.ask(&["find", "--role", "cell", "--name", "INV-3000", "--first", "--timeout-ms", "40000"]).data();
+    app.run(&["scroll-to", far["match"]["ref_id"].as_str().unwrap()]).verified();
+    let look = app.snapshot();
+    assert!(look.printed.contains("INV-3000") && (10..60).contains(&cell_count(&look, "INV-")));
 }

@@ -3,7 +3,7 @@
 use super::reformat::{is_reformatted, same_number};
 use crate::Evidence;
 use crate::model::{Address, Direction, Element, Node, Rect, Role, States};
-use crate::platform::{Geometry, Reach, ReadPlan};
+use crate::platform::{Geometry, Reach, ReadPlan, limits};
 
 #[derive(Debug, Clone)]
 pub enum Expectation {
@@ -53,6 +53,7 @@ pub const SAMPLE: ReadPlan = ReadPlan {
     value_chars: 0,
     every_native_id: false,
     on_demand_cells: 0,
+    table_cells: limits::TABLE_CELLS,
 };
 
 pub fn sampled_bounds(node: &Node) -> Vec<Evidence<Rect>> {

@@ -10,7 +10,7 @@ use super::routes::{self, Route};
 use super::sender::Sender;
 use super::{Action, reveal, scrolling};
 use crate::context::Budget;
-use crate::model::{Element, Reading, States};
+use crate::model::{Element, Reading, Role, States};
 use crate::platform::{Gap, Lease};
 use crate::refs::{Purpose, Target};
 use crate::waiting::{Attempt, retry};
@@ -20,6 +20,8 @@ use crate::{Code, Context, Deadline, Delivery, Error, Result, tree};
 const READ_BACK_MS: u64 = 1000;
 /// What is left for the read-back when the action was sent just before the deadline.
 const GRACE_MS: u64 = 200;
+
+const SPRING_BACK_MS: u64 = 160;
 
 /// A target that passed its checks, held against other callers.
 struct Ready<'a> {
@@ -71,7 +73,7 @@ impl<'a> Run<'a> {
         let (platform, app) = (self.context.platform, &self.target.app);
         let outcome = retry(platform, Some(app), self.budget, |deadline| {
             let lease = platform.lease(app, deadline)?;
-            let mut reading = self.resolve(deadline)?;
+            let mut reading = self.resolve_at_rest(deadline)?;
             if routes::already_holds(self.action, &reading.root) {
                 return Ok(Attempt::Done(Prepared::AlreadyHolds(reading.root.element)));
             }
@@ -99,6 +101,28 @@ impl<'a> Run<'a> {
     fn resolve(&self, deadline: Deadline) -> Result<Reading> {
         let purpose = if self.action.scrolls() { Purpose::Read } else { Purpose::Act };
         self.target.resolve(self.context, &self.action.read_plan(), purpose, deadline)
+    }
+
+    /// Some apps (galculator) make their keys of toggle buttons that spring back on a timer, and lose a
+    /// click that comes before then.
+    fn resolve_at_rest(&self, deadline: Deadline) -> Result<Reading> {
+        let patience = deadline.share(0.5).within_ms(SPRING_BACK_MS);
+        loop {
+            let reading = self.resolve(deadline)?;
+            let element = &reading.root.element;
+            if *self.action != Action::Click
+                || element.role != Role::Button
+                || !element.is(States::CHECKED)
+                || self.target.latches()
+            {
+                return Ok(reading);
+            }
+            if patience.passed() {
+                self.target.note_latching(self.context);
+                return Ok(reading);
+            }
+            std::thread::sleep(Duration::from_millis(10));
+        }
     }
 
     fn skipped(&self, element: &Element) -> ActionResult {

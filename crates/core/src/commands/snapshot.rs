@@ -4,7 +4,7 @@ use serde_json::value::RawValue;
 use super::{Command, milliseconds};
 use crate::envelope::Reply;
 use crate::model::{App, Node, Reading, Window};
-use crate::platform::{Gap, Geometry, ReadPlan};
+use crate::platform::{Gap, Geometry, ReadPlan, SKELETON_DEPTH};
 use crate::refs::{Capture, Issued, Purpose, RefId, Target, WindowName};
 use crate::request::Stdin;
 use crate::scope::{self, Scope};
@@ -14,7 +14,7 @@ use crate::waiting::WaitFlags;
 use crate::{Context, Deadline, Error, Result};
 
 const DEFAULT_DEPTH: u8 = 10;
-const SKELETON_DEPTH: u8 = 3;
+
 /// The part of the time that goes to reading; the rest is for saving and printing what was read.
 const READING_SHARE: f64 = 0.9;
 

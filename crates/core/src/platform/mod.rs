@@ -8,7 +8,7 @@ mod unsupported;
 
 use serde::Serialize;
 
-pub use plan::{Gap, Geometry, Position, Reach, ReadPlan, limits};
+pub use plan::{Gap, Geometry, Position, Reach, ReadPlan, SKELETON_DEPTH, limits};
 pub use unsupported::Unsupported;
 
 use crate::model::{Address, App, Direction, Element, Reading, Window};

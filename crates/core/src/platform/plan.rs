@@ -1,6 +1,9 @@
 //! What a read is to cover. The rules live here so that every adapter cuts a tree alike.
 
-use crate::model::{Element, Role};
+use crate::Evidence;
+use crate::model::{Element, Role, States};
+
+pub const SKELETON_DEPTH: u8 = 3;
 
 pub mod limits {
     /// Elements in one read.
@@ -11,7 +14,7 @@ pub mod limits {
     pub const SHOWN_CHARS: usize = 4096;
     /// Characters of a value that is searched, fetched or read back.
     pub const VALUE_CHARS: usize = 4 << 20;
-    /// Cells of a table that is listed whole.
+    /// Cells of a table that a snapshot lists whole.
     pub const TABLE_CELLS: u64 = 10_000;
     /// The same for a table that makes its cells on demand, which listing forces it to do.
     pub const ON_DEMAND_TABLE_CELLS: u64 = 2000;
@@ -47,6 +50,8 @@ pub struct ReadPlan {
     pub every_native_id: bool,
     /// The most cells that an on-demand table may have and still be listed whole.
     pub on_demand_cells: u64,
+    /// The same for a table whose cells all exist anyway.
+    pub table_cells: u64,
 }
 
 /// Why a reading is not whole.
@@ -85,6 +90,12 @@ fn has_parts(element: &Element) -> bool {
     element.role == Role::ComboBox || (element.role.is_named_by_content() && element.name.is_empty())
 }
 
+fn is_closed_menu(element: &Element) -> bool {
+    element.role == Role::Menu
+        && (element.expanded() == Evidence::Known(false) || element.is(States::HIDDEN))
+        && !element.is(States::HORIZONTAL)
+}
+
 impl ReadPlan {
     pub fn to_depth(depth: u8) -> Self {
         Self {
@@ -93,6 +104,7 @@ impl ReadPlan {
             value_chars: limits::SHOWN_CHARS,
             every_native_id: false,
             on_demand_cells: limits::ON_DEMAND_TABLE_CELLS,
+            table_cells: limits::TABLE_CELLS,
         }
     }
 
@@ -103,7 +115,12 @@ impl ReadPlan {
 
     /// All that a search must see.
     pub fn search() -> Self {
-        Self { reach: Reach::Everything, on_demand_cells: limits::TABLE_CELLS, ..Self::element() }
+        Self {
+            reach: Reach::Everything,
+            on_demand_cells: limits::TABLE_CELLS,
+            table_cells: u64::MAX,
+            ..Self::element()
+        }
     }
 
     pub fn with(self, geometry: Geometry) -> Self {
@@ -114,6 +131,12 @@ impl ReadPlan {
     pub fn descends(&self, position: Position, element: &Element) -> bool {
         match self.reach {
             Reach::Everything => true,
+            // Closed menus can hold most of an app's elements, and a skeleton is to be small.
+            Reach::Depth(..=SKELETON_DEPTH)
+                if position.level > 0 && !position.inside_control && is_closed_menu(element) =>
+            {
+                false
+            }
             Reach::Depth(depth) => position.depth < u16::from(depth) || position.inside_control || has_parts(element),
             Reach::Sample => position.level == 0,
             Reach::ScrollBars => match position.level {
@@ -136,6 +159,6 @@ impl ReadPlan {
     }
 
     pub fn lists_whole_table(&self, cells: u64, on_demand: bool) -> bool {
-        cells <= if on_demand { self.on_demand_cells } else { limits::TABLE_CELLS }
+        cells <= if on_demand { self.on_demand_cells } else { self.table_cells }
     }
 }

@@ -22,6 +22,9 @@ pub struct Identity {
     pub name: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub witness: Option<Witness>,
+    /// A toggle button that has been seen to stay down.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub latches: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -58,6 +61,7 @@ impl Capture {
                 role: element.role,
                 name: (!row.node.truncated).then(|| element.name.clone()),
                 witness: witnesses.of(index),
+                latches: false,
             };
             let below = picked.partition_point(|&later| later < row.end) - position - 1;
             (identity, below as u32)

@@ -74,6 +74,16 @@ impl Target {
         context.store().is_ok_and(|store| store.amend(&self.id, &identity).is_ok())
     }
 
+    pub fn latches(&self) -> bool {
+        self.identity.latches
+    }
+
+    /// Saves the next click on this ref a wait. Nothing is lost if it cannot be stored.
+    pub fn note_latching(&self, context: &Context<'_>) {
+        let _ =
+            context.store().map(|store| store.amend(&self.id, &Identity { latches: true, ..self.identity.clone() }));
+    }
+
     /// A dead app is a stale ref to whoever holds one.
     pub fn explain(&self, error: Error) -> Error {
         if !error.process_exited() {

@@ -46,9 +46,9 @@ interface!(selection "Selection" {
 interface!(table "Table" {
     ROWS "NRows", COLUMNS "NColumns", GET_ACCESSIBLE_AT "GetAccessibleAt", GET_ROW_AT_INDEX "GetRowAtIndex",
     GET_COLUMN_AT_INDEX "GetColumnAtIndex", GET_COLUMN_HEADER "GetColumnHeader", GET_SELECTED_ROWS "GetSelectedRows",
-    REMOVE_ROW_SELECTION "RemoveRowSelection",
+    ADD_ROW_SELECTION "AddRowSelection", REMOVE_ROW_SELECTION "RemoveRowSelection",
 });
-interface!(table_cell "TableCell" { POSITION "Position", });
+
 interface!(text "Text" {
     CHARACTER_COUNT "CharacterCount", CARET_OFFSET "CaretOffset", GET_TEXT "GetText",
     GET_STRING_AT_OFFSET "GetStringAtOffset", SET_CARET_OFFSET "SetCaretOffset",

@@ -21,6 +21,8 @@ pub struct Quirks {
     // Names and text.
     /// A widget without a name gives its class instead.
     pub class_names: bool,
+    /// A button with a mnemonic gives its label twice.
+    pub doubled_names: bool,
     /// A combo box's name is its value.
     pub combo_named_by_value: bool,
     /// A field has no name, and its label is behind a relation.
@@ -71,8 +73,12 @@ pub struct Quirks {
     pub answers_after_dialogs: bool,
     /// Actions run this long after they are answered, on a queue or in another process.
     pub settle_ms: u64,
+    /// A scroll bar ignores a new value, and moves only by its line and block actions.
+    pub stepping_scroll_bars: bool,
     /// Choosing an option of a closed combo box changes nothing, or is kept from the page's scripts.
     pub inert_combo_options: bool,
+    /// Choosing an option of an HTML list box is kept from the page's scripts.
+    pub silent_list_options: bool,
     /// A page's fields answer true to `SetTextContents` and change nothing, and take a number without
     /// telling the page's scripts.
     pub inert_page_fields: bool,
@@ -89,6 +95,7 @@ impl Quirks {
     pub const UNKNOWN: Self = Self {
         bulk: Bulk::Useless,
         class_names: false,
+        doubled_names: false,
         combo_named_by_value: false,
         labels_by_relation: true,
         text_in_containers: true,
@@ -111,7 +118,9 @@ impl Quirks {
         dialogs_block_link: true,
         answers_after_dialogs: false,
         settle_ms: 0,
+        stepping_scroll_bars: false,
         inert_combo_options: false,
+        silent_list_options: false,
         inert_page_fields: false,
         lazy_pages: false,
         page_actions: false,
@@ -131,6 +140,7 @@ impl Quirks {
     const GTK4: Self = Self {
         bulk: Bulk::Visited,
         class_names: true,
+        doubled_names: true,
         labels_by_relation: false,
         text_in_containers: false,
         unmarked_secrets: true,
@@ -173,14 +183,21 @@ impl Quirks {
         text_in_containers: false,
         standard_clicks: true,
         page_actions: true,
+        silent_list_options: true,
         withholds_pages: Some("The page's content is missing. Restart the app with --force-renderer-accessibility."),
         ..Self::BROWSER
     };
 
     const GECKO: Self = Self { inert_combo_options: true, inert_page_fields: true, lazy_pages: true, ..Self::BROWSER };
 
-    const LIBREOFFICE: Self =
-        Self { spreadsheet: true, cell_interfaces: None, standard_clicks: false, settle_ms: 100, ..Self::GTK3 };
+    const LIBREOFFICE: Self = Self {
+        spreadsheet: true,
+        cell_interfaces: None,
+        standard_clicks: false,
+        settle_ms: 100,
+        stepping_scroll_bars: true,
+        ..Self::GTK3
+    };
 
     /// The coordinates to ask for. Qt gets the size wrong in any but the screen's.
     pub fn coordinates(&self) -> u32 {

@@ -17,14 +17,15 @@ const WHOLE_GRID_VIEW: usize = 30;
 impl Actor<'_> {
     pub(super) fn choose(&self) -> Result<Dispatch> {
         let container = self.parent_of(&self.object)?;
-        let dispatch =
-            match action_for(Verb::Choose, self.element.role, &self.actions_of(&self.object)?, &self.peer.quirks) {
-                Some(_) => self.do_verb(&self.object, Verb::Choose)?,
-                None => self.send(
-                    "Selection.SelectChild",
-                    container.call(selection::SELECT_CHILD, &self.index_in(&container)?),
-                )?,
-            };
+        let has_action =
+            action_for(Verb::Choose, self.element.role, &self.actions_of(&self.object)?, &self.peer.quirks).is_some();
+        let dispatch = if has_action {
+            self.do_verb(&self.object, Verb::Choose)?
+        } else if let Some(row) = self.row_in(&container)? {
+            self.send("Table.AddRowSelection", container.call(table::ADD_ROW_SELECTION, &row))?
+        } else {
+            self.send("Selection.SelectChild", container.call(selection::SELECT_CHILD, &self.index_in(&container)?))?
+        };
         Ok(self.then(dispatch, |actor| actor.deselect_other_rows(&container)))
     }
 
@@ -33,6 +34,15 @@ impl Actor<'_> {
             .ask(self.object.call(accessible::GET_INDEX_IN_PARENT, &()))?
             .and_then(|reply| reply.parse())
             .filter(|index| *index >= 0))
+    }
+
+    /// The item's row, if `grid` is a table.
+    fn row_in(&self, grid: &Object) -> Result<Option<i32>> {
+        let Some(index) = self.own_index()? else { return Ok(None) };
+        Ok(self
+            .ask(grid.call(table::GET_ROW_AT_INDEX, &index))?
+            .and_then(|reply| reply.parse())
+            .filter(|row| *row >= 0))
     }
 
     fn index_in(&self, container: &Object) -> Result<i32> {
@@ -75,17 +85,8 @@ impl Actor<'_> {
     fn deselect_other_rows(&self, grid: &Object) -> Result<()> {
         let selected: Vec<i32> =
             self.ask(grid.call(table::GET_SELECTED_ROWS, &()))?.and_then(|reply| reply.parse()).unwrap_or_default();
-        let Some(index) = self.own_index()?.filter(|_| !selected.is_empty()) else { return Ok(()) };
-        let Some(own) = self.ask(grid.call(table::GET_ROW_AT_INDEX, &index))?.and_then(|reply| reply.parse::<i32>())
-        else {
-            return Ok(());
-        };
-        self.ask_all(
-            selected
-                .iter()
-                .filter(|row| **row != own && own >= 0)
-                .map(|row| grid.call(table::REMOVE_ROW_SELECTION, row)),
-        )
-        .map(drop)
+        let Some(own) = self.row_in(grid)? else { return Ok(()) };
+        self.ask_all(selected.iter().filter(|row| **row != own).map(|row| grid.call(table::REMOVE_ROW_SELECTION, row)))
+            .map(drop)
     }
 }

@@ -48,9 +48,10 @@ pub fn perform(peer: &Peer, element: &Element, primitive: &Primitive, deadline: 
         Primitive::Choose => actor.choose(),
         Primitive::SetText(text) => actor.set_text(text),
         Primitive::InsertText(text) => actor.insert_text(text),
-        Primitive::SetNumber(number) => {
-            actor.send("Value.CurrentValue", Call::set(&object.bus, &object.path, value::CURRENT, number))
+        Primitive::SetNumber(offset) if element.role == Role::ScrollBar && peer.quirks.stepping_scroll_bars => {
+            actor.step_to(*offset)
         }
+        Primitive::SetNumber(number) => actor.set_number(*number),
         Primitive::Scroll { direction, steps } => actor.scroll(*direction, *steps),
         Primitive::Reveal => actor.send("Component.ScrollTo", object.call(component::SCROLL_TO, &SCROLL_ANYWHERE)),
     }
@@ -134,6 +135,10 @@ impl Actor<'_> {
             std::thread::sleep(Duration::from_millis(quirks.click_delay_ms));
         }
         Ok(dispatch)
+    }
+
+    fn set_number(&self, number: f64) -> Result<Dispatch> {
+        self.send("Value.CurrentValue", Call::set(&self.object.bus, &self.object.path, value::CURRENT, &number))
     }
 
     fn do_action(&self, object: &Object, index: usize) -> Result<Dispatch> {

@@ -1,4 +1,4 @@
-//! Scrolling in a page, which has no scroll bars to set.
+//! Scrolling where there is no scroll bar whose value can be set.
 
 use agent_desktop_core::Result;
 use agent_desktop_core::model::{Axis, Direction};
@@ -6,11 +6,14 @@ use agent_desktop_core::platform::{Dispatch, Receipt};
 
 use super::Actor;
 use crate::atspi::object::extents;
-use crate::atspi::protocol::{SCREEN_COORDINATES, accessible, component};
+use crate::atspi::protocol::{SCREEN_COORDINATES, accessible, action, component, value};
 
 const STEP_PX: f64 = 40.0;
 /// Scroll actions move by pages; the default amount is one.
 const STEPS_PER_PAGE: u32 = 3;
+
+/// Taken to be the most that a block holds, until one has been measured.
+const LINES_PER_BLOCK: f64 = 60.0;
 
 impl Actor<'_> {
     pub(super) fn scroll(&self, direction: Direction, steps: u32) -> Result<Dispatch> {
@@ -29,6 +32,43 @@ impl Actor<'_> {
                 // Each page is measured from the offset that the browser last heard of.
                 actor.peer.settle(actor.deadline);
                 actor.do_action(&actor.object, index)?;
+            }
+            Ok(())
+        }))
+    }
+
+    /// Moves a scroll bar by blocks while they fit, and then by lines.
+    pub(super) fn step_to(&self, offset: f64) -> Result<Dispatch> {
+        let actions = self.actions_of(&self.object)?;
+        let distance = |actor: &Self| {
+            Ok(actor
+                .ask(actor.object.get(value::CURRENT))?
+                .and_then(|reply| reply.property::<f64>())
+                .map_or(0.0, |now| offset - now))
+        };
+        let mut left: f64 = distance(self)?;
+        let way = if left > 0.0 { "increment" } else { "decrement" };
+        let [Some(line), Some(block)] =
+            ["Line", "Block"].map(|size| actions.iter().position(|name| *name == format!("{way}{size}")))
+        else {
+            return self.set_number(offset);
+        };
+        let step = |actor: &Self, index: usize| {
+            actor.send("Action.DoAction", actor.object.call(action::DO_ACTION, &(index as i32)))
+        };
+        Ok(self.then(step(self, line)?, |actor| {
+            let (line_size, sign) = ((left - distance(actor)?).abs(), left.signum());
+            let mut block_size = LINES_PER_BLOCK * line_size;
+            left -= sign * line_size;
+            while line_size > 0.0 && left * sign > line_size / 2.0 {
+                let by_block = left * sign > block_size;
+                step(actor, if by_block { block } else { line })?;
+                let moved = (left - distance(actor)?).abs();
+                if moved == 0.0 {
+                    break;
+                }
+                left -= sign * moved;
+                block_size = if by_block { moved } else { block_size };
             }
             Ok(())
         }))

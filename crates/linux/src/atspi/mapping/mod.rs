@@ -63,7 +63,8 @@ pub fn element(address: Address, basics: &Basics, around: &Surroundings, quirks:
     if role == Role::ComboBox && quirks.combo_named_by_value && !around.in_page {
         element.value = Evidence::Known(basics.name.clone());
     } else if !(quirks.class_names && is_placeholder_name(&basics.name, role, around)) {
-        element.name.clone_from(&basics.name);
+        element.name =
+            if quirks.doubled_names && role.is_control() { undoubled(&basics.name) } else { &basics.name }.to_owned();
     }
     // Qt names a tab bar after its current tab.
     if role == Role::TabList && quirks.focus_marks_current {
@@ -73,6 +74,13 @@ pub fn element(address: Address, basics: &Basics, around: &Surroundings, quirks:
         element.description.clear();
     }
     element
+}
+
+/// `Save` for `Save Save`.
+fn undoubled(name: &str) -> &str {
+    name.split_at_checked(name.len() / 2)
+        .filter(|(first, rest)| rest.strip_prefix(' ') == Some(first))
+        .map_or(name, |(first, _)| first)
 }
 
 /// A name that the toolkit made up for a widget that has none.

@@ -56,6 +56,10 @@ pub fn of(state: State, role: Role, basics: &Basics, around: &Surroundings, quir
     if toggles && !state.contains(State::EXPANDABLE) || quirks.class_names && basics.name == "GtkToggleButton" {
         states |= States::CHECKABLE;
     }
+    // Calc says of every cell what is true of its sheet.
+    if role == Role::Cell {
+        states -= States::MULTISELECTABLE;
+    }
     if matches!(role, Role::Option | Role::Tab) {
         states |= States::SELECTABLE;
     }

@@ -52,9 +52,13 @@ impl Reader<'_> {
         let slot = &mut self.slots[index];
         let mut element = slot.element.take().filter(|_| !slot.dropped)?;
         mapping::abilities(&mut element, &slot.basics, &slot.findings.actions, &slot.around, quirks);
+        if quirks.silent_list_options && slot.findings.is_native_option && !slot.around.in_combo_box {
+            element.abilities -= Abilities::CHOOSE;
+        }
         if let [Some(current), least, most, step] = slot.findings.numbers {
             let range = least.zip(most).filter(|(least, most)| least < most);
-            element.number = Evidence::Known(Number { current, range, step: step.filter(|step| *step > 0.0) });
+            let line = (quirks.stepping_scroll_bars && element.role == Role::ScrollBar).then_some(1.0);
+            element.number = Evidence::Known(Number { current, range, step: line.or(step).filter(|step| *step > 0.0) });
             if element.value == Evidence::Absent && !element.is(States::SECURE) {
                 element.value = Evidence::Known(shortest(current));
             }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
-use agent_desktop_core::platform::Reach;
+use agent_desktop_core::platform::{Reach, SKELETON_DEPTH};
 
 use super::Reader;
 use crate::atspi::mapping::Basics;
@@ -14,8 +14,7 @@ use crate::dbus::{Call, Fault};
 
 /// With less time than this, the node-by-node read is used: it can stop halfway and keep what it has.
 const LEAST_TIME: Duration = Duration::from_millis(400);
-/// A read this shallow covers little of a window.
-const SHALLOW_DEPTH: u8 = 3;
+
 /// Fewer new nodes than this are cheaper to ask about than a second bulk read.
 const WORTH_ANOTHER_READ: usize = 40;
 const MOST_VISITED: usize = 20_000;
@@ -43,7 +42,7 @@ impl Reader<'_> {
     /// A bulk read costs what the whole app costs, so it serves only for a whole window.
     pub(super) fn read_in_bulk(&mut self) -> Result<(), Fault> {
         let is_deep = matches!(self.plan.reach, Reach::Everything)
-            || matches!(self.plan.reach, Reach::Depth(depth) if depth > SHALLOW_DEPTH);
+            || matches!(self.plan.reach, Reach::Depth(depth) if depth > SKELETON_DEPTH);
         if self.peer.quirks.bulk == Bulk::Useless || self.root > 0 || !is_deep || self.deadline.remaining() < LEAST_TIME
         {
             return Ok(());

@@ -42,6 +42,7 @@ pub enum Detail {
 #[derive(Debug, Default)]
 pub struct Findings {
     pub actions: Vec<String>,
+    pub is_native_option: bool,
     /// Rows, columns.
     pub table_size: [Option<u64>; 2],
     /// Current, least, greatest, step.
@@ -250,7 +251,11 @@ impl Reader<'_> {
         }
         let wants_id = self.plan.every_native_id || role.is_control() && !role.is_row() && role != Role::MenuItem;
         let may_have_placeholder = role == Role::TextField && element.name.is_empty() && !quirks.class_names;
-        if slot.around.in_page && wants_id || basics.role == role::LANDMARK || may_have_placeholder && !by_relation {
+        let may_be_silent = quirks.silent_list_options && role == Role::Option && !slot.around.in_combo_box;
+        if slot.around.in_page && (wants_id || may_be_silent)
+            || basics.role == role::LANDMARK
+            || may_have_placeholder && !by_relation
+        {
             details.push(Detail::Attributes);
         }
         if self.plan.every_native_id && !slot.around.in_page || wants_id && !quirks.rare_ids {
@@ -320,7 +325,9 @@ impl Reader<'_> {
             }
             Detail::LabelName(_) => element.name = string(),
             Detail::Attributes => {
-                note_attributes(element, &reply.and_then(Reply::parse).unwrap_or_default(), slot.around.in_page)
+                let attributes: HashMap<&str, &str> = reply.and_then(Reply::parse).unwrap_or_default();
+                slot.findings.is_native_option = attributes.get("tag") == Some(&"option");
+                note_attributes(element, &attributes, slot.around.in_page);
             }
             Detail::Id => {
                 let id =
@@ -389,6 +396,10 @@ fn note_attributes(element: &mut Element, attributes: &HashMap<&str, &str>, in_p
     let filled = |key: &str| attributes.get(key).copied().filter(|value| !value.is_empty());
     if let Some(id) = filled("id").filter(|_| in_page) {
         element.native_id = Some(NativeId { kind: "ax_dom_identifier", value: id.to_owned() });
+    }
+    // Firefox may give a toggle button the plain role.
+    if filled("pressed").is_some() {
+        element.set(States::CHECKABLE, true);
     }
     if let Some(role) = filled("xml-roles").and_then(mapping::landmark).filter(|_| element.role == Role::Region) {
         element.role = role;

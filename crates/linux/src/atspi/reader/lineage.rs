@@ -9,7 +9,7 @@ use super::basics::Basic;
 use crate::atspi::mapping::Basics;
 use crate::atspi::object::Object;
 use crate::atspi::protocol::{State, accessible, role, table};
-use crate::dbus::Fault;
+use crate::dbus::{Fault, Reply};
 
 /// All that an ancestor is asked.
 const OF_AN_ANCESTOR: [Basic; 4] = [Basic::Role, Basic::State, Basic::Interfaces, Basic::ChildCount];
@@ -37,14 +37,22 @@ impl Reader<'_> {
             if basics.role == role::APPLICATION && object.bus == self.peer.root.bus && !line.is_empty() {
                 break;
             }
+            let is_page = basics.role == role::DOCUMENT_WEB;
             line.push((object.clone(), basics));
             let is_new =
                 |parent: &Object| line.len() < 2 * limits::LEVELS && line.iter().all(|(known, _)| known != parent);
             match parent {
                 Some(Some(parent)) if parent == self.peer.root => break,
+                // A page that was left is kept for the Back button, and still names its old parent.
+                Some(Some(parent)) if is_page && !self.lists(&parent, &object)? => return Ok(false),
                 Some(Some(parent)) if is_new(&parent) => object = parent,
-                // No parent at all means removed, unless the app still lists it as a window.
-                Some(None) if !self.is_window(&object)? => return Ok(false),
+                // No parent at all means removed, unless it is one of the app's windows.
+                Some(None) => {
+                    let Some((top, basics)) = line.last_mut() else { return Ok(false) };
+                    let Some(window) = self.listed_window(top, basics)? else { return Ok(false) };
+                    *top = window;
+                    break;
+                }
                 // An app that will not say, or goes round in circles, has proven nothing.
                 _ => break,
             }
@@ -62,9 +70,31 @@ impl Reader<'_> {
         Ok(true)
     }
 
-    fn is_window(&self, object: &Object) -> Result<bool, Fault> {
+    /// The app's window that `top` is. LibreOffice's content leads up to a second object for its frame,
+    /// which only the title ties to the listed one.
+    fn listed_window(&self, top: &Object, basics: &Basics) -> Result<Option<Object>, Fault> {
         let app = &self.peer.root;
         let replies = self.link.call_all([app.call(accessible::GET_CHILDREN, &())], self.deadline)?;
-        Ok(replies[0].as_ref().and_then(|reply| app.follow_list(reply)).is_some_and(|windows| windows.contains(object)))
+        let windows = replies[0].as_ref().and_then(|reply| app.follow_list(reply)).unwrap_or_default();
+        if windows.contains(top) || !matches!(basics.role, role::FRAME | role::DIALOG) {
+            return Ok(windows.into_iter().find(|window| window == top));
+        }
+        let titles = self
+            .link
+            .call_all([top].into_iter().chain(&windows).map(|window| window.get(accessible::NAME)), self.deadline)?;
+        let title = |index: usize| titles[index].as_ref().and_then(Reply::property::<&str>);
+        Ok(windows
+            .into_iter()
+            .zip(1..)
+            .find(|(_, index)| title(0).is_some() && title(*index) == title(0))
+            .map(|(window, _)| window))
+    }
+
+    fn lists(&self, parent: &Object, child: &Object) -> Result<bool, Fault> {
+        let replies = self.link.call_all([parent.call(accessible::GET_CHILDREN, &())], self.deadline)?;
+        Ok(replies[0]
+            .as_ref()
+            .and_then(|reply| parent.follow_list(reply))
+            .is_some_and(|children| children.contains(child)))
     }
 }

@@ -6,8 +6,8 @@ use agent_desktop_core::model::Rect;
 
 use super::Reader;
 use crate::atspi::object::{GridPlace, Object, extents};
-use crate::atspi::protocol::{accessible, component, role, table, table_cell};
-use crate::dbus::{Call, Fault, Reply};
+use crate::atspi::protocol::{SCREEN_COORDINATES, accessible, component, role, table};
+use crate::dbus::{Call, Fault};
 
 /// Less than any row is high or any column is wide, so that probing at this distance meets them all,
 /// and passes over the ones that are filtered out.
@@ -22,6 +22,12 @@ impl Reader<'_> {
     pub(super) fn add_visible_cells(&mut self, index: usize) -> Result<(), Fault> {
         let grid = self.slots[index].object.clone();
         let Some(size) = self.slots[index].element.as_ref().and_then(|element| element.table) else { return Ok(()) };
+        if self.slots[index].around.in_page {
+            for row in self.page_rows_in_view(index, i32::try_from(size.row_count).unwrap_or(i32::MAX))? {
+                self.add_child(index, row, None);
+            }
+            return Ok(());
+        }
         let (rows, columns) = self.lines_in_view(index)?.unwrap_or_else(|| {
             let first = |most: i32, count: u64| (0..most).take(count as usize).collect();
             (first(CORNER.0, size.row_count), first(CORNER.1, size.column_count))
@@ -93,8 +99,6 @@ impl Reader<'_> {
             // The index of a cell overflows from row 131,073 on. Its name does not.
             let names = self.link.call_all(cells.iter().map(|cell| cell.get(accessible::NAME)), self.deadline)?;
             names.iter().map(|name| place_named(name.as_ref()?.property()?)).collect()
-        } else if self.slots[index].around.in_page {
-            self.places_in_page(&cells)?
         } else {
             let indices = self.numbers(cells.iter().map(|cell| cell.call(accessible::GET_INDEX_IN_PARENT, &())))?;
             let lines = |method| self.numbers(indices.iter().map(|at| grid.call(method, &at.unwrap_or(0))));
@@ -104,26 +108,48 @@ impl Reader<'_> {
         Ok(hits.iter().map(|hit| places[cells.iter().position(|cell| Some(cell) == hit.as_ref())?]).collect())
     }
 
-    /// A hit test in a page gives the innermost element, so the cell is that or an ancestor of it.
-    fn places_in_page(&self, hits: &[Object]) -> Result<Vec<Option<GridPlace>>, Fault> {
-        const MOST_LEVELS_IN_A_CELL: usize = 6;
-        let mut places = vec![None; hits.len()];
-        let mut climbing: Vec<(usize, Object)> = hits.iter().cloned().enumerate().collect();
-        for _ in 0..MOST_LEVELS_IN_A_CELL {
-            let questions =
-                |(_, object): &(usize, Object)| [object.get(table_cell::POSITION), object.get(accessible::PARENT)];
-            let replies = self.link.call_all(climbing.iter().flat_map(questions), self.deadline)?;
-            let step = |((hit, object), [position, parent]): (&(usize, Object), &[Option<Reply>; 2])| {
-                places[*hit] = position
-                    .as_ref()
-                    .and_then(Reply::property::<GridPlace>)
-                    .filter(|(row, column)| *row.min(column) >= 0);
-                let parent = object.follow_reply(parent.as_ref().filter(|_| places[*hit].is_none())?)?;
-                Some((*hit, parent))
-            };
-            climbing = climbing.iter().zip(replies.as_chunks().0).filter_map(step).collect();
+    /// The first row and those in view. A browser answers a hit test from the one before, so the rows
+    /// are searched by their bounds instead.
+    fn page_rows_in_view(&self, index: usize, row_count: i32) -> Result<Vec<Object>, Fault> {
+        const ROWS_AT_ONCE: i32 = 120;
+        let grid = &self.slots[index].object;
+        let first_cells = |rows: std::ops::Range<i32>| {
+            let cells: Vec<_> = self
+                .objects(grid, rows.map(|row| grid.call(table::GET_ACCESSIBLE_AT, &(row, 0))))?
+                .into_iter()
+                .flatten()
+                .collect();
+            let bounds = self.link.call_all(
+                cells.iter().map(|cell| cell.call(component::GET_EXTENTS, &SCREEN_COORDINATES)),
+                self.deadline,
+            )?;
+            Ok::<Vec<_>, Fault>(
+                cells.into_iter().zip(bounds.iter().map(|reply| extents(reply.as_ref()?).known())).collect(),
+            )
+        };
+        let view = self.view_of(index)?;
+        let is_above = |bounds: Option<Rect>| bounds.zip(view).is_some_and(|(own, view)| own.y + own.height <= view.y);
+        let is_below = |bounds: Option<Rect>| bounds.zip(view).is_some_and(|(own, view)| own.y >= view.y + view.height);
+        let (mut first, mut last) = (0, row_count);
+        while first < last {
+            let middle = first + (last - first) / 2;
+            if first_cells(middle..middle + 1)?.iter().any(|(_, bounds)| is_above(*bounds)) {
+                first = middle + 1
+            } else {
+                last = middle
+            }
         }
-        Ok(places)
+        let mut cells = first_cells(0..1)?;
+        cells.extend(
+            first_cells(first..row_count.min(first.saturating_add(ROWS_AT_ONCE)))?
+                .into_iter()
+                .filter(|(_, bounds)| !is_below(*bounds)),
+        );
+        Ok(self
+            .objects(grid, cells.iter().map(|(cell, _)| cell.get(accessible::PARENT)))?
+            .into_iter()
+            .flatten()
+            .collect())
     }
 
     fn objects(&self, grid: &Object, calls: impl Iterator<Item = Call>) -> Result<Vec<Option<Object>>, Fault> {

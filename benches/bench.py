@@ -1,0 +1,137 @@
+"""The measurements behind docs/benchmarks.md. Run through scripts/bench."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Callable
+
+from harness import PROJECT, Command, app, fixture, medians, nodes, peak_megabytes, running, tool
+
+# Name in the table, app name, how to start it, a text that shows once it is up, target speed-up.
+SUBJECTS: list[tuple[str, str, Command, str, int]] = [
+    ("gtk3-widget-factory", "gtk3-widget-factory", ["gtk3-widget-factory"], "Benjamin", 15),
+    ("gtk4-widget-factory", "gtk4-widget-factory", ["gtk4-widget-factory"], "togglebutton", 15),
+    ("Chromium, 500 rows", "chromium", fixture("browser", "chromium", "rows-500"), "INV-499", 15),
+    ("Qt 6, 200 x 5 table", "qt6", fixture("qt6", "qt6", "table"), "Row 199", 6),
+]
+MOST_MEGABYTES = 30
+missed: list[str] = []
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def table(*headings: str) -> None:
+    print()
+    row(*headings)
+    print("|" + "---|" * len(headings))
+
+
+def judged(what: str, figure: str, holds: bool) -> str:
+    if not holds:
+        missed.append(what)
+    return figure if holds else f"**{figure} (missed)**"
+
+
+def snapshot(name: str, *more: str) -> Command:
+    return ["agent-desktop", "snapshot", "--app", name, "--max-depth", "50", "--timeout-ms", "60000", *more]
+
+
+def node_count(command: Command) -> int:
+    """The size of a snapshot, which must have left nothing out."""
+    data = tool(*command[1:])
+    listed = list(nodes(data["tree"]))
+    if not data["complete"] or any("children_count" in node or "visible_cells_only" in node for node in listed):
+        raise SystemExit(f"{' '.join(command)} is not a complete snapshot")
+    return len(listed)
+
+
+def snapshots() -> None:
+    os.environ.update(DO_NOT_TRACK="1", CUA_DRIVER_RS_TELEMETRY_ENABLED="false", CUA_DRIVER_RS_UPDATE_CHECK="false")
+    table("App", "Nodes", "Printed", "agent-desktop", "pyatspi", "xa11y", "cua-driver", "Speed-up", "Target", "Memory")
+    for title, name, command, last_text, target in SUBJECTS:
+        with running(["cua-driver", "serve", "--no-overlay"]), app(name, command, last_text) as pid:
+            walk = ["/usr/bin/python3", str(PROJECT / "benches/pyatspi_walk.py"), str(pid)]
+            state = {"pid": pid, "include_screenshot": False, "max_elements": 5000, "timeout_ms": 60000}
+            peers = {
+                "pyatspi": (walk, 1),
+                "xa11y": (["xa11y", "tree", "--pid", str(pid)], 1),
+                "cua-driver": (["cua-driver", "call", "get_window_state", json.dumps(state)], 1),
+            }
+            times = medians({"ours": (snapshot(name), 7), **peers}, rounds=9 if name.startswith("gtk3") else 3)
+            speed_up = min(times[peer] for peer in peers) / times["ours"]
+            memory = peak_megabytes(snapshot(name))
+            row(
+                title,
+                int(subprocess.run(walk, capture_output=True, check=True).stdout),
+                node_count(snapshot(name)),
+                *(f"{time:,.0f} ms" for time in times.values()),
+                judged(f"speed on {title}", f"{speed_up:.1f}x", speed_up >= target),
+                f"{target}x",
+                judged(f"memory on {title}", f"{memory:.0f} MB", memory < MOST_MEGABYTES or "factory" not in name),
+            )
+
+
+def ref_of(name: str, role: str, text: str) -> str:
+    return str(tool("find", "--app", name, "--role", role, "--name", text, "--exact", "--first")["match"]["ref_id"])
+
+
+def regions() -> None:
+    table("App", "Snapshot", "Click on a button", "Drill into a button")
+    for name, command, last_text, label in [
+        ("gtk3", fixture("gtk3", "gtk3", "form"), "Item 39", "Count"),
+        ("gtk3-widget-factory", ["gtk3-widget-factory"], "Benjamin", "togglebutton"),
+    ]:
+        with app(name, command, last_text):
+            button = ref_of(name, "button", label)
+            commands = [snapshot(name), *(["agent-desktop", *words, button] for words in (["click"], ["snapshot", "--root"]))]
+            whole, click, drill = medians({str(words): (words, 3) for words in commands}, rounds=15).values()
+            row(name, f"{whole:.1f} ms", judged(f"click on {name}", f"{click:.1f} ms", click <= whole), f"{drill:.1f} ms")
+
+
+def scale() -> None:
+    table("Chromium page", "Printed", "Snapshot", "Memory", "Drill into a cell", "Click on a button")
+    per_row = []
+    for rows in (500, 5000):
+        with app("chromium", fixture("browser", "chromium", f"list-{rows}"), f"INV-{rows - 1}"):
+            look = list(nodes(tool(*snapshot("chromium")[1:])["tree"]))
+            cell, button = (next(n["ref_id"] for n in look if n.get("name") == text) for text in ("INV-3", "Post"))
+            commands = [snapshot("chromium"), ["agent-desktop", "snapshot", "--root", cell], ["agent-desktop", "click", button]]
+            whole, drill, click = medians({str(words): (words, 1) for words in commands}, rounds=7).values()
+            memory = peak_megabytes(snapshot("chromium"))
+            per_row.append((whole / rows, memory / rows))
+            # Linear, with half as much again allowed for noise.
+            time_holds, memory_holds = (now <= first * 1.5 for first, now in zip(per_row[0], per_row[-1], strict=True))
+            row(
+                f"{rows:,} rows",
+                node_count(snapshot("chromium")),
+                judged("linear time", f"{whole:,.0f} ms", time_holds),
+                judged("linear memory", f"{memory:.0f} MB", memory_holds),
+                f"{drill:.0f} ms",
+                f"{click:.0f} ms",
+            )
+
+
+def stuck() -> None:
+    table("Snapshot of the GTK 3 form", "Other app running", "Other app stopped")
+    with app("qt6", fixture("qt6", "qt6", "form"), "Item 39") as other:
+        with app("gtk3", fixture("gtk3", "gtk3", "form"), "Item 39"):
+            times = []
+            for state in (signal.SIGCONT, signal.SIGSTOP):
+                os.kill(other, state)
+                times.append(medians({"ours": (snapshot("gtk3"), 1)}, rounds=50)["ours"])
+            row("", f"{times[0]:.1f} ms", judged("a stuck app", f"{times[1]:.1f} ms", times[1] <= times[0] * 1.5))
+
+
+PARTS: dict[str, Callable[[], None]] = {part.__name__: part for part in (snapshots, regions, scale, stuck)}
+
+if __name__ == "__main__":
+    if not set(sys.argv[1:]) <= set(PARTS):
+        raise SystemExit(f"usage: scripts/bench [{'] ['.join(PARTS)}]")
+    for chosen in sys.argv[1:] or PARTS:
+        PARTS[chosen]()
+    if missed:
+        raise SystemExit(f"\nMissed: {', '.join(missed)}")

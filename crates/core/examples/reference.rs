@@ -1,0 +1,5 @@
+//! Prints the command reference page.
+
+fn main() {
+    print!("{}", agent_desktop_core::command_reference());
+}
