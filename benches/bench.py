@@ -87,9 +87,17 @@ def regions() -> None:
     ]:
         with app(name, command, last_text):
             button = ref_of(name, "button", label)
-            commands = [snapshot(name), *(["agent-desktop", *words, button] for words in (["click"], ["snapshot", "--root"]))]
+            commands = [
+                snapshot(name),
+                *(["agent-desktop", *words, button] for words in (["click"], ["snapshot", "--root"])),
+            ]
             whole, click, drill = medians({str(words): (words, 3) for words in commands}, rounds=15).values()
-            row(name, f"{whole:.1f} ms", judged(f"click on {name}", f"{click:.1f} ms", click <= whole), f"{drill:.1f} ms")
+            row(
+                name,
+                f"{whole:.1f} ms",
+                judged(f"click on {name}", f"{click:.1f} ms", click <= whole),
+                f"{drill:.1f} ms",
+            )
 
 
 def scale() -> None:
@@ -99,7 +107,11 @@ def scale() -> None:
         with app("chromium", fixture("browser", "chromium", f"list-{rows}"), f"INV-{rows - 1}"):
             look = list(nodes(tool(*snapshot("chromium")[1:])["tree"]))
             cell, button = (next(n["ref_id"] for n in look if n.get("name") == text) for text in ("INV-3", "Post"))
-            commands = [snapshot("chromium"), ["agent-desktop", "snapshot", "--root", cell], ["agent-desktop", "click", button]]
+            commands = [
+                snapshot("chromium"),
+                ["agent-desktop", "snapshot", "--root", cell],
+                ["agent-desktop", "click", button],
+            ]
             whole, drill, click = medians({str(words): (words, 1) for words in commands}, rounds=7).values()
             memory = peak_megabytes(snapshot("chromium"))
             per_row.append((whole / rows, memory / rows))

@@ -10,6 +10,9 @@ use crate::{Deadline, Error, Result};
 /// The time that a single attempt gets when the caller asks for no waiting (`--timeout-ms 0`).
 const SINGLE_ATTEMPT_MS: u64 = 2000;
 
+/// Less than this would not tell a healthy app from a stuck one, however short the timeout.
+const LEAST_CALL_MS: u64 = 150;
+
 /// The choices that hold for every command of one caller.
 #[derive(Debug, Clone, Default)]
 pub struct Settings {
@@ -65,6 +68,13 @@ pub(crate) struct Budget {
     pub calls: Deadline,
 }
 
+impl Budget {
+    /// When to stop reading a tree, so that there is time left to save and print it.
+    pub fn reading(self) -> Deadline {
+        if self.timeout_ms == 0 { self.calls } else { self.retries }.share(0.9)
+    }
+}
+
 impl<'a> Context<'a> {
     pub fn new(platform: &'a dyn Platform, settings: Settings) -> Self {
         Self { platform, settings, limit: None }
@@ -72,7 +82,7 @@ impl<'a> Context<'a> {
 
     pub(crate) fn budget(&self, timeout_ms: u64) -> Budget {
         let limited = |ms| self.limit.map_or(Deadline::after_ms(ms), |limit| limit.within_ms(ms));
-        let calls = limited(if timeout_ms == 0 { SINGLE_ATTEMPT_MS } else { timeout_ms });
+        let calls = limited(if timeout_ms == 0 { SINGLE_ATTEMPT_MS } else { timeout_ms.max(LEAST_CALL_MS) });
         Budget { timeout_ms, retries: limited(timeout_ms), calls }
     }
 

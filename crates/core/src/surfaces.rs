@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::context::Budget;
 use crate::model::{Address, Node, Reading, Role, States, Window};
 use crate::platform::{Gap, Platform, ReadPlan, limits};
 use crate::query::require_whole;
@@ -165,11 +166,12 @@ pub fn read(
     scope: &Scope,
     kind: Kind,
     plan: &ReadPlan,
-    deadline: Deadline,
+    budget: Budget,
 ) -> Result<(Window, Reading)> {
+    let deadline = budget.calls;
     if kind == Kind::Window {
         let window = scope.window(platform, deadline)?;
-        let reading = scope::read_window(platform, &window, plan, deadline)?;
+        let reading = scope::read_window(platform, &window, plan, budget.reading())?;
         return Ok((window, reading));
     }
     let windows = app_windows(platform, scope, deadline)?;
@@ -189,7 +191,8 @@ pub fn read(
             .detail("complete", true)
     };
     let surface = found.ok_or_else(absent)?;
-    let reading = tree::read(platform, &surface.window.app, &surface.root, plan, deadline)?.ok_or_else(absent)?;
+    let reading =
+        tree::read(platform, &surface.window.app, &surface.root, plan, budget.reading())?.ok_or_else(absent)?;
     Ok((surface.window, reading))
 }
 

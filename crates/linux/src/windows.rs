@@ -98,8 +98,8 @@ fn treeless(app: &App, client: Client) -> Window {
     }
 }
 
-/// Takes from `clients` the X11 window of each top level: by title, the nearest in shape of several,
-/// and then by shape alone, since the two titles can differ.
+/// Takes from `clients` the X11 window of each top level: by title, those that show first, and then
+/// by size alone, since the two titles can differ. Of several, the nearest is taken.
 fn pair(tops: &[TopLevel], clients: &mut Vec<Client>) -> Vec<Option<Client>> {
     let size_gap = |top: &TopLevel, client: &Client| {
         top.bounds
@@ -110,15 +110,14 @@ fn pair(tops: &[TopLevel], clients: &mut Vec<Client>) -> Vec<Option<Client>> {
         size_gap(top, client)
             + place.map_or(0.0, |own| (own.x - client.bounds.x).abs() + (own.y - client.bounds.y).abs())
     };
-    let rules: [&dyn Fn(&TopLevel, &Client) -> bool; 3] = [
-        &|top, client| !top.title.is_empty() && top.title == client.title && top.showing,
-        &|top, client| !top.title.is_empty() && top.title == client.title,
-        &|top, client| top.showing && size_gap(top, client) <= DECORATION_PX,
-    ];
+    let fits = |round: u8, top: &TopLevel, client: &Client| match round {
+        0 | 1 => !top.title.is_empty() && top.title == client.title && (top.showing || round == 1),
+        _ => top.showing && size_gap(top, client) <= DECORATION_PX,
+    };
     let mut paired: Vec<Option<Client>> = tops.iter().map(|_| None).collect();
-    for fits in rules {
+    for round in 0..3 {
         for (top, slot) in tops.iter().zip(&mut paired).filter(|(_, slot)| slot.is_none()) {
-            let candidates = (0..clients.len()).filter(|&index| fits(top, &clients[index]));
+            let candidates = (0..clients.len()).filter(|&index| fits(round, top, &clients[index]));
             *slot = candidates
                 .min_by(|&a, &b| gap(top, &clients[a]).total_cmp(&gap(top, &clients[b])))
                 .map(|index| clients.remove(index));

@@ -84,9 +84,7 @@ fn a_long_page_is_read_whole_or_says_that_it_was_not() {
     app.run(&["click", post["ref_id"].as_str().unwrap()]).data();
     app.awaits("post 876");
 
-    // The least time that gets past finding the window is far too little for 7,000 nodes.
-    let hurried =
-        (1..).map(|step| app.ask(&["snapshot", "--timeout-ms", &(step * 10).to_string()])).find(Answer::is_ok).unwrap();
+    let hurried = app.ask(&["snapshot", "--timeout-ms", "1"]);
     let data = hurried.data();
     assert_eq!((&data["complete"], &data["truncated"]), (&false.into(), &true.into()));
     assert!(data["nodes_observed"].as_u64() > Some(0) && hurried.printed.contains("subtree_truncated"));

@@ -104,7 +104,7 @@ impl Command for Find {
     }
 
     fn run(&self, context: &Context<'_>, _: Option<&WaitFlags>) -> Result<Reply> {
-        let (query, deadline) = (self.query()?, context.budget(self.timeout_ms).calls);
+        let (query, budget) = (self.query()?, context.budget(self.timeout_ms));
         // Only a match without a ref shows its bounds.
         let all_have_refs = self.count || query.role.is_some_and(Role::is_control);
         let geometry = if all_have_refs { Geometry::Sparse } else { Geometry::Screen };
@@ -112,11 +112,11 @@ impl Command for Find {
         let (app, window, mut root) = match &self.root {
             Some(root) => {
                 let target = Target::load(context, root)?;
-                let reading = target.resolve(context, &plan, Purpose::Read, deadline)?;
+                let reading = target.resolve(context, &plan, Purpose::Read, budget.calls)?;
                 (target.app, None, reading.root)
             }
             None => {
-                let (window, reading) = surfaces::read(context.platform, &self.scope, self.surface, &plan, deadline)?;
+                let (window, reading) = surfaces::read(context.platform, &self.scope, self.surface, &plan, budget)?;
                 (window.app.clone(), Some(window), require_whole(reading)?.root)
             }
         };

@@ -2,6 +2,7 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::{Command, milliseconds};
+use crate::context::Budget;
 use crate::envelope::Reply;
 use crate::model::{App, Node, Reading, Window};
 use crate::platform::{Gap, Geometry, ReadPlan, SKELETON_DEPTH};
@@ -13,10 +14,8 @@ use crate::tree::{self, Outline, Rendered, Shape, earns_ref};
 use crate::waiting::WaitFlags;
 use crate::{Context, Deadline, Error, Result};
 
+pub const DEFAULT_TIMEOUT_MS: u64 = 3000;
 const DEFAULT_DEPTH: u8 = 10;
-
-/// The part of the time that goes to reading; the rest is for saving and printing what was read.
-const READING_SHARE: f64 = 0.9;
 
 /// Read a window as a tree, with a ref for each element that can be acted on
 #[derive(Debug, clap::Args)]
@@ -32,7 +31,7 @@ pub struct Snapshot {
     #[arg(long, value_enum, default_value_t = Kind::Window)]
     surface: Kind,
     /// When time runs out, the result is the part read so far
-    #[arg(long, value_name = "MS", default_value_t = 3000, value_parser = milliseconds())]
+    #[arg(long, value_name = "MS", default_value_t = DEFAULT_TIMEOUT_MS, value_parser = milliseconds())]
     timeout_ms: u64,
     /// Leave out the advice on making Chromium and Electron publish their pages
     #[arg(long)]
@@ -91,21 +90,16 @@ impl Command for Snapshot {
     }
 
     fn run(&self, context: &Context<'_>, wait: Option<&WaitFlags>) -> Result<Reply> {
-        let deadline = context.budget(self.timeout_ms).calls;
         let mut data = match (&self.root, wait) {
             (Some(_), Some(_)) => return Err(Error::invalid("--root cannot be combined with a wait flag")),
             (None, Some(wait)) => {
                 let windows = |deadline| self.scope.windows(context.platform, deadline);
-                return wait.wait(
-                    context,
-                    None,
-                    windows,
-                    |window, deadline| self.take(context, Some(window), deadline),
-                    None,
-                );
+                return wait.wait(context, None, windows, |window| self.take(context, Some(window)), None);
             }
-            (Some(root), None) => self.look.drill(context, &Target::load(context, root)?, deadline)?,
-            (None, None) => self.take(context, None, deadline)?,
+            (Some(root), None) => {
+                self.look.drill(context, &Target::load(context, root)?, context.budget(self.timeout_ms).calls)?
+            }
+            (None, None) => self.take(context, None)?,
         };
         if let Some(shortfall) = data.shortfall.as_mut().filter(|_| self.force_electron_a11y) {
             shortfall.hint = None;
@@ -116,13 +110,13 @@ impl Command for Snapshot {
 
 impl Snapshot {
     /// Reads the surface in scope; if that is a window, `window` may say which.
-    fn take(&self, context: &Context<'_>, window: Option<&Window>, deadline: Deadline) -> Result<SnapshotData> {
+    fn take(&self, context: &Context<'_>, window: Option<&Window>) -> Result<SnapshotData> {
+        let budget = context.budget(self.timeout_ms);
         if let Some(window) = window.filter(|_| self.surface == Kind::Window) {
-            return self.look.at_window(context, window, deadline);
+            return self.look.at_window(context, window, budget);
         }
         let plan = self.look.plan(self.look.skeleton);
-        let (window, reading) =
-            surfaces::read(context.platform, &self.scope, self.surface, &plan, deadline.share(READING_SHARE))?;
+        let (window, reading) = surfaces::read(context.platform, &self.scope, self.surface, &plan, budget)?;
         self.look.publish(context, &window, reading)
     }
 }
@@ -140,9 +134,8 @@ impl Default for Look {
 }
 
 impl Look {
-    pub fn at_window(&self, context: &Context<'_>, window: &Window, deadline: Deadline) -> Result<SnapshotData> {
-        let reading =
-            scope::read_window(context.platform, window, &self.plan(self.skeleton), deadline.share(READING_SHARE))?;
+    pub fn at_window(&self, context: &Context<'_>, window: &Window, budget: Budget) -> Result<SnapshotData> {
+        let reading = scope::read_window(context.platform, window, &self.plan(self.skeleton), budget.reading())?;
         self.publish(context, window, reading)
     }
 

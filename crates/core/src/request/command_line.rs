@@ -47,7 +47,7 @@ pub enum Invocation {
     /// The line parsed, but what it says is not valid.
     Invalid(Envelope),
     Run {
-        request: Request,
+        request: Box<Request>,
         settings: Settings,
         verbose: bool,
     },
@@ -85,7 +85,11 @@ pub fn parse_command_line(
         let globals = Globals::from_arg_matches(&matches).map_err(|error| rejection(&error, None))?;
         let request = Request::new(spec, own, globals.wait_flags()?, &mut Stdin(stdin))?;
         let settings = Settings { session: globals.session, agent_id: globals.agent_id, state_root: None };
-        Ok(Invocation::Run { request, settings: settings.completed(variable)?, verbose: globals.verbose })
+        Ok(Invocation::Run {
+            request: Box::new(request),
+            settings: settings.completed(variable)?,
+            verbose: globals.verbose,
+        })
     };
     checked().unwrap_or_else(|error| Invocation::Invalid(Envelope::failure(spec.name, error)))
 }

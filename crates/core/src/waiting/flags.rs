@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 
 use super::presence::sightings;
 use super::{Attempt, Pending, retry};
-use crate::commands::snapshot::{Look, SnapshotData};
+use crate::commands::snapshot::{DEFAULT_TIMEOUT_MS, Look, SnapshotData};
 use crate::envelope::Reply;
 use crate::model::{App, Window};
 use crate::query::{Query, folded, parse_role};
@@ -55,7 +55,7 @@ impl WaitFlags {
         context: &Context<'_>,
         app: Option<&App>,
         windows: impl Fn(Deadline) -> Result<Vec<Window>>,
-        snapshot: impl Fn(&Window, Deadline) -> Result<SnapshotData>,
+        snapshot: impl Fn(&Window) -> Result<SnapshotData>,
         after_action: Option<&Reply>,
     ) -> Result<Reply> {
         let started = Instant::now();
@@ -63,9 +63,7 @@ impl WaitFlags {
             let attempt = windows(deadline).and_then(|windows| {
                 let absent = windows.is_empty();
                 Ok(match (sightings(context.platform, windows, &self.query, deadline)?.pop(), self.gone) {
-                    (Some(sighting), false) => {
-                        Attempt::Done((Some(snapshot(&sighting.window, deadline.at_least_ms(1000))?), None))
-                    }
+                    (Some(sighting), false) => Attempt::Done((Some(snapshot(&sighting.window)?), None)),
                     (None, true) => Attempt::Done((None, Some(absent))),
                     (sighting, _) => Pending::saw(json!({"present": sighting.is_some()})),
                 })
@@ -100,7 +98,7 @@ impl WaitFlags {
     /// Waits in all of the app's windows, since what an action leads to is often a dialog.
     pub fn wait_after(&self, context: &Context<'_>, app: &App, action: Option<&Reply>) -> Result<Reply> {
         let windows = |deadline| context.platform.windows(app, deadline);
-        let snapshot = |window: &Window, deadline| Look::default().at_window(context, window, deadline);
+        let snapshot = |window: &Window| Look::default().at_window(context, window, context.budget(DEFAULT_TIMEOUT_MS));
         self.wait(context, Some(app), windows, snapshot, action)
     }
 

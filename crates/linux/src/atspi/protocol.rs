@@ -13,6 +13,9 @@ pub const WINDOW_COORDINATES: u32 = 1;
 pub const LABELLED_BY: u32 = 2;
 pub const SCROLL_ANYWHERE: u32 = 6;
 
+/// No object has a use for more, whatever count it claims.
+pub const MOST_ACTIONS: i32 = 32;
+
 macro_rules! interface {
     ($module:ident $name:literal { $($constant:ident $member:literal,)* }) => {
         pub mod $module {

@@ -14,10 +14,9 @@ use agent_desktop_core::{Code, Deadline, Error, Result};
 use super::mapping::{Verb, action_for};
 use super::object::Object;
 use super::peer::Peer;
-use super::protocol::{SCROLL_ANYWHERE, accessible, action, component, role, selection, table, value};
+use super::protocol::{MOST_ACTIONS, SCROLL_ANYWHERE, accessible, action, component, role, selection, table, value};
 use crate::dbus::{Batch, Call, Fault, Link, Reply};
 
-const MOST_ACTIONS: i32 = 32;
 /// How long an answer may be missing before the app is asked whether it has moved on.
 const ANSWER_MS: u64 = 50;
 /// For the calls that tidy up after one that acted, even past the deadline.

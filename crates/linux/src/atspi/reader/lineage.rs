@@ -14,6 +14,9 @@ use crate::dbus::{Fault, Reply};
 /// All that an ancestor is asked.
 const OF_AN_ANCESTOR: [Basic; 4] = [Basic::Role, Basic::State, Basic::Interfaces, Basic::ChildCount];
 
+/// A read that starts with no time left still gives its root, so that a healthy app is not called stuck.
+const LEAST_MS: u64 = 50;
+
 impl Reader<'_> {
     /// Fills the slots from the window down to `root`. False if that is gone or has been detached.
     pub(super) fn climb(&mut self, root: &Address) -> Result<bool, Fault> {
@@ -23,11 +26,12 @@ impl Reader<'_> {
             let Some(cell) = replies[0].as_ref().and_then(|reply| object.follow_reply(reply)) else { return Ok(false) };
             object = cell;
         }
+        let deadline = self.deadline.at_least_ms(LEAST_MS);
         let mut line: Vec<(Object, Basics)> = Vec::new();
         loop {
             let questions: &[Basic] = if line.is_empty() { &Basic::ALL } else { &OF_AN_ANCESTOR };
             let calls = questions.iter().map(|basic| basic.call(&object)).chain([object.get(accessible::PARENT)]);
-            let mut replies = self.link.call_all(calls, self.deadline)?;
+            let mut replies = self.link.call_all(calls, deadline)?;
             let parent = replies.pop().flatten().map(|reply| object.follow_reply(&reply));
             let mut basics = Basics::default();
             let exists = questions.iter().zip(&replies).all(|(basic, reply)| basic.take(reply.as_ref(), &mut basics));

@@ -9,6 +9,7 @@ mod basics;
 mod bulk;
 mod children;
 mod details;
+mod findings;
 mod lineage;
 mod tables;
 
@@ -19,7 +20,8 @@ use agent_desktop_core::platform::{Gap, Position, ReadPlan, limits};
 use agent_desktop_core::{Deadline, Result};
 
 use self::basics::Basic;
-use self::details::{Detail, Findings};
+use self::details::Detail;
+use self::findings::Findings;
 use super::mapping::{self, Basics, Surroundings};
 use super::object::Object;
 use super::peer::Peer;

@@ -28,9 +28,9 @@ impl Reader<'_> {
             }
             return Ok(());
         }
-        let (rows, columns) = self.lines_in_view(index)?.unwrap_or_else(|| {
+        let [rows, columns] = self.lines_in_view(index)?.unwrap_or_else(|| {
             let first = |most: i32, count: u64| (0..most).take(count as usize).collect();
-            (first(CORNER.0, size.row_count), first(CORNER.1, size.column_count))
+            [first(CORNER.0, size.row_count), first(CORNER.1, size.column_count)]
         });
         let places: Vec<GridPlace> =
             rows.iter().flat_map(|row| columns.iter().map(move |column| (*row, *column))).take(MOST_CELLS).collect();
@@ -53,7 +53,7 @@ impl Reader<'_> {
     }
 
     /// The rows and the columns in view, found by hit tests down and across through one cell.
-    fn lines_in_view(&self, index: usize) -> Result<Option<(BTreeSet<i32>, BTreeSet<i32>)>, Fault> {
+    fn lines_in_view(&self, index: usize) -> Result<Option<[BTreeSet<i32>; 2]>, Fault> {
         let Some(view) = self.view_of(index)? else { return Ok(None) };
         let (left, top, width, height) = (view.x as i32, view.y as i32, view.width as i32, view.height as i32);
         let diagonal: Vec<_> = (1..12).map(|step| (left + width * step / 24, top + height * step / 24)).collect();
@@ -66,7 +66,7 @@ impl Reader<'_> {
         let across: Vec<_> = along(left, width, COLUMN_PROBE_PX).map(|x| (x, y)).chain([(x, y)]).collect();
         let rows = self.places_at(index, &down)?.into_iter().flatten().map(|(row, _)| row).collect();
         let columns = self.places_at(index, &across)?.into_iter().flatten().map(|(_, column)| column).collect();
-        Ok(Some((rows, columns)))
+        Ok(Some([rows, columns]))
     }
 
     /// The part of the table that its ancestors leave uncovered. A page's table is as tall as its rows.

@@ -1,0 +1,13 @@
+//! Tests of whole commands, run against an app that lives in memory.
+
+mod actions;
+mod batch;
+mod fake;
+mod looks;
+mod stored_refs;
+
+use proptest::test_runner::{Config, RngSeed};
+
+pub fn seeded() -> Config {
+    Config { cases: 128, rng_seed: RngSeed::Fixed(27), failure_persistence: None, ..Config::default() }
+}
