@@ -34,7 +34,8 @@ impl Desktop {
         app.toolkit = Some(toolkit);
         app.await_window();
         if is_browser {
-            let last = if scene == "form" { "Item 39" } else { "INV-0" };
+            let rows = scene.strip_prefix("rows-").map(|count| count.parse::<u32>().unwrap());
+            let last = &rows.map_or("Item 39".to_owned(), |count| format!("INV-{}", count - 1));
             self.run(&["wait", "--app", &name, "--text", last, "--timeout", "60000"]).data();
         }
         app
