@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Callable
 
 from harness import PROJECT, Command, app, fixture, medians, nodes, peak_megabytes, running, tool
@@ -40,6 +41,10 @@ def snapshot(name: str, *more: str) -> Command:
     return ["agent-desktop", "snapshot", "--app", name, "--max-depth", "50", "--timeout-ms", "60000", *more]
 
 
+def pyatspi(pid: int) -> Command:
+    return ["/usr/bin/python3", str(PROJECT / "benches/pyatspi_walk.py"), str(pid)]
+
+
 def node_count(command: Command) -> int:
     """The size of a snapshot, which must have left nothing out."""
     data = tool(*command[1:])
@@ -54,7 +59,7 @@ def snapshots() -> None:
     table("App", "Nodes", "Printed", "agent-desktop", "pyatspi", "xa11y", "cua-driver", "Speed-up", "Target", "Memory")
     for title, name, command, last_text, target in SUBJECTS:
         with running(["cua-driver", "serve", "--no-overlay"]), app(name, command, last_text) as pid:
-            walk = ["/usr/bin/python3", str(PROJECT / "benches/pyatspi_walk.py"), str(pid)]
+            walk = pyatspi(pid)
             state = {"pid": pid, "include_screenshot": False, "max_elements": 5000, "timeout_ms": 60000}
             peers = {
                 "pyatspi": (walk, 1),
@@ -68,11 +73,22 @@ def snapshots() -> None:
                 title,
                 int(subprocess.run(walk, capture_output=True, check=True).stdout),
                 node_count(snapshot(name)),
-                *(f"{time:,.0f} ms" for time in times.values()),
+                *(f"{taken:,.0f} ms" for taken in times.values()),
                 judged(f"speed on {title}", f"{speed_up:.1f}x", speed_up >= target),
                 f"{target}x",
                 judged(f"memory on {title}", f"{memory:.0f} MB", memory < MOST_MEGABYTES or "factory" not in name),
             )
+
+
+def navigation() -> None:
+    """Chromium's cache never holds a page that loads after the first."""
+    table("Chromium, 500 rows", "agent-desktop", "pyatspi", "Speed-up")
+    with app("chromium", fixture("browser", "chromium", "rows-500"), "INV-499") as pid:
+        tool("click", ref_of("chromium", "button", "Reload"))
+        time.sleep(5)
+        tool("wait", "--app", "chromium", "--text", "INV-499")
+        ours, peer = medians({"ours": (snapshot("chromium"), 5), "peer": (pyatspi(pid), 1)}, rounds=3).values()
+        row("After a reload", f"{ours:,.0f} ms", f"{peer:,.0f} ms", f"{peer / ours:.1f}x")
 
 
 def ref_of(name: str, role: str, text: str) -> str:
@@ -103,6 +119,7 @@ def regions() -> None:
 def scale() -> None:
     table("Chromium page", "Printed", "Snapshot", "Memory", "Drill into a cell", "Click on a button")
     per_row = []
+    # A list, since a table of 5,000 rows would be cut to the rows in view.
     for rows in (500, 5000):
         with app("chromium", fixture("browser", "chromium", f"list-{rows}"), f"INV-{rows - 1}"):
             look = list(nodes(tool(*snapshot("chromium")[1:])["tree"]))
@@ -138,7 +155,7 @@ def stuck() -> None:
             row("", f"{times[0]:.1f} ms", judged("a stuck app", f"{times[1]:.1f} ms", times[1] <= times[0] * 1.5))
 
 
-PARTS: dict[str, Callable[[], None]] = {part.__name__: part for part in (snapshots, regions, scale, stuck)}
+PARTS: dict[str, Callable[[], None]] = {part.__name__: part for part in (snapshots, navigation, regions, scale, stuck)}
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(PARTS):

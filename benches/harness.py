@@ -47,7 +47,13 @@ def running(command: Command) -> Iterator[int]:
 def app(name: str, command: Command, last_text: str) -> Iterator[int]:
     """Runs an app until the block ends. Gives its pid once `last_text` shows and start-up has died down."""
     with running(command):
-        tool("wait", "--app", name, "--text", last_text, "--timeout", "120000")
+        # Not `wait`: registering for events would start Chromium's cache before its page is there.
+        look = ["agent-desktop", "find", "--app", name, "--text", last_text, "--first", "--timeout-ms", "60000"]
+        give_up = time.monotonic() + 120
+        while b'"role"' not in subprocess.run(look, capture_output=True, check=False).stdout:
+            if time.monotonic() > give_up:
+                raise SystemExit(f"{name} did not show {last_text!r}")
+            time.sleep(0.2)
         time.sleep(3)
         yield tool("list-windows", "--app", name)[0]["pid"]
 

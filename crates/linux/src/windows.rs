@@ -34,7 +34,11 @@ impl Linux {
                 id: Window::id_for(app, &top.address.0),
                 app: app.clone(),
                 address: Some(top.address),
-                role: if client.is_some() && top.role == Role::Menu { Role::Window } else { top.role },
+                role: match (top.role, &client) {
+                    (Role::Window | Role::Menu, Some(client)) if client.dialog => Role::Dialog,
+                    (Role::Menu, Some(_)) => Role::Window,
+                    (role, _) => role,
+                },
                 bounds: client.as_ref().map(|client| client.bounds).or(top.bounds.filter(|_| !is_relative)),
                 focused: client.as_ref().map_or(top.active, |client| client.active),
                 minimized: client.as_ref().map_or(top.iconified, |client| client.minimized),

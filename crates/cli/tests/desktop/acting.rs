@@ -71,6 +71,9 @@ fn numbers_reach_the_app(app: &App) {
         app.run(&["set-value", &form.ref_of("Quantity"), bad]).refused("INVALID_ARGS");
     }
     assert_eq!(app.last("Quantity ").unwrap(), "4");
+    if app.is(Qt6) {
+        app.run(&["set-value", &form.ref_of("Due"), "20010102"]).failed("ACTION_FAILED", "delivered_unverified");
+    }
 }
 
 on_the_form!(checking_is_idempotent: Gtk3 Gtk4 Qt6 Chromium Firefox);
@@ -182,7 +185,7 @@ fn every_listed_action_is_supported(app: &App) {
         look = app.run(&["snapshot", "--root", &look.refs_where("role", "webarea")[0]]);
     }
     // These end the form, block it, or repeat what another node shows.
-    let skipped = ["Freeze", "Open dialog", "Ask", "Leave", "Later"];
+    let skipped = ["Freeze", "Open dialog", "Ask", "Leave", "Later", "Warn"];
     let is_skipped = |name: &str| skipped.contains(&name) || name.starts_with("Item ") && name != "Item 20";
     let mut tried = 0;
     for node in look.nodes().iter().filter(|node| !is_skipped(node["name"].as_str().unwrap_or_default())) {

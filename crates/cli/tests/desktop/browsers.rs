@@ -76,3 +76,16 @@ fn chromium_without_its_flag_gives_the_page_or_names_the_flag() {
     desktop.run(&["click", &page.ref_of("B")]).data();
     app.awaits("clicked B");
 }
+
+on_the_form!(an_alert_blocks_its_page: Chromium Firefox);
+fn an_alert_blocks_its_page(app: &App) {
+    let form = app.snapshot();
+    assert_eq!(form.control("Letter")["value"], "Dear\nSir or Madam");
+    app.run(&["click", &form.ref_of("Warn")]).data();
+    app.ask(&["wait", "--surface", "sheet"]).data();
+    let error = app.run(&["click", &form.ref_of("B")]).refused("ACTION_FAILED");
+    assert_eq!(error["details"]["cause"], "blocked_by_modal_dialog");
+    app.run(&["click", &app.ask(&["snapshot", "--surface", "sheet"]).ref_of("OK")]).data();
+    app.awaits("warned");
+    assert_eq!(app.clicks(), ["Warn"]);
+}

@@ -108,6 +108,11 @@ fn alternative(action: &Action, element: &Element) -> String {
 
 /// A semantic call would slip past a modal dialog, as no person's click could.
 pub fn refuse_if_blocked(target: &Reading, windows: &[Window]) -> Result<()> {
+    if target.root.element.is(States::BLOCKED) {
+        return Err(Error::new(Code::ActionFailed, "A modal dialog blocks this page")
+            .suggest("Deal with it first: snapshot --surface sheet")
+            .detail("cause", "blocked_by_modal_dialog"));
+    }
     let own_window = target.ancestors.first().unwrap_or(&target.root.element);
     let own = windows.iter().position(|window| window.address.as_ref() == Some(&own_window.address));
     // A popup belongs to whichever window is in front.

@@ -1,6 +1,6 @@
 //! What should be seen after an action, and the judgement of what is.
 
-use super::reformat::{is_reformatted, same_number};
+use super::reformat::{is_reformatted, same_number, shows_number};
 use crate::Evidence;
 use crate::model::{Address, Direction, Element, Node, Rect, Role, States};
 use crate::platform::{Geometry, Reach, ReadPlan, limits};
@@ -27,6 +27,7 @@ pub enum Expectation {
     Number {
         number: f64,
         as_typed: String,
+        shown_before: Evidence<String>,
     },
     /// A scroll bar's value has left `from`.
     Offset {
@@ -96,9 +97,17 @@ impl Expectation {
                 value.map(|after| judge_insertion(before, text, after))
             }
             Self::Inserted { .. } => Evidence::Unknown,
-            Self::Number { number, as_typed } => {
-                element.number.map(|seen| judge_number(element, seen.current, *number, as_typed))
-            }
+            Self::Number { number, as_typed, shown_before } => element.number.map(|seen| match element.value_text() {
+                _ if !same_number(seen.current, *number) => Verdict::Contradicts,
+                // An empty cell reads as zero.
+                Some("") if element.role == Role::Cell => Verdict::Contradicts,
+                Some(shown) if element.role == Role::Cell && shown != as_typed => REFORMATTED,
+                // A Qt date field repeats any number back and changes nothing.
+                Some(shown) if element.role == Role::Incrementor && !shows_number(shown, *number) => {
+                    if element.value == *shown_before { Verdict::Contradicts } else { REFORMATTED }
+                }
+                _ => Verdict::Matches,
+            }),
             Self::Offset { from, direction } => {
                 element.number.map(|bar| Verdict::of((bar.current - from) * direction.sign() > 0.0))
             }
@@ -119,16 +128,6 @@ const REFORMATTED: Verdict = Verdict::Undecided("postcondition_mismatch");
 
 fn judge_text(wanted: &str, seen: &str) -> Verdict {
     if wanted != seen && is_reformatted(wanted, seen) { REFORMATTED } else { Verdict::of(wanted == seen) }
-}
-
-fn judge_number(element: &Element, seen: f64, wanted: f64, as_typed: &str) -> Verdict {
-    match element.value_text().filter(|_| element.role == Role::Cell) {
-        _ if !same_number(seen, wanted) => Verdict::Contradicts,
-        // An empty cell reads as zero.
-        Some("") => Verdict::Contradicts,
-        Some(shown) if shown != as_typed => REFORMATTED,
-        _ => Verdict::Matches,
-    }
 }
 
 /// `after` must be `before` with `text` put in at one place, wherever the caret was.

@@ -10,6 +10,12 @@ pub fn same_number(seen: f64, wanted: f64) -> bool {
     seen == wanted || seen == f64::from(wanted as f32) || (seen - wanted).abs() <= wanted.abs() * 1e-14
 }
 
+/// Whether `text` is that number, give or take its format and a unit on either side.
+pub fn shows_number(text: &str, number: f64) -> bool {
+    let figure = text.trim_matches(|c: char| !c.is_ascii_digit() && !"-−.,".contains(c));
+    amounts(figure).iter().any(|amount| same_number(number, *amount))
+}
+
 /// Whether `seen` says what `wanted` says, in another format.
 pub fn is_reformatted(wanted: &str, seen: &str) -> bool {
     let letters_and_digits =
@@ -70,6 +76,12 @@ mod tests {
         ] {
             assert!(is_reformatted(wanted, seen), "{wanted} -> {seen}");
         }
+    }
+
+    #[test]
+    fn a_number_is_seen_through_its_unit_but_not_in_a_date() {
+        assert!(shows_number("4 kg", 4.0) && shows_number("$-1,200.50", -1200.5) && shows_number("0,1", 0.1));
+        assert!(!shows_number("1 Jan 2000", 1.0) && !shows_number("1/1/00", 1.0) && !shows_number("", 0.0));
     }
 
     #[test]

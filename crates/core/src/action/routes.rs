@@ -68,7 +68,10 @@ pub fn for_element(action: &Action, target: &Node) -> Result<Vec<Route>> {
         }
         Action::SetValue(value) if element.can(Abilities::SET_NUMBER) => {
             let number = number_for(element, value)?;
-            only(Primitive::SetNumber(number), Expectation::Number { number, as_typed: value.clone() })
+            only(
+                Primitive::SetNumber(number),
+                Expectation::Number { number, as_typed: value.clone(), shown_before: element.value.clone() },
+            )
         }
         Action::SetValue(value) => only(Primitive::SetText(value.clone()), Expectation::Text(value.clone())),
         Action::Clear => only(Primitive::SetText(String::new()), Expectation::Text(String::new())),

@@ -32,6 +32,8 @@ bitflags! {
         const IN_CLOSED_MENU = 1 << 21;
         /// Draws its descendants inside its own bounds only.
         const CLIPS = 1 << 22;
+/// A dialog inside its window, such as a page's alert, keeps input from it.
+const BLOCKED = 1 << 23;
     }
 }
 

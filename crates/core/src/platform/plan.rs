@@ -87,7 +87,8 @@ impl Position {
 
 /// Whether the element's name or value may have to be put together from its children.
 fn has_parts(element: &Element) -> bool {
-    element.role == Role::ComboBox || (element.role.is_named_by_content() && element.name.is_empty())
+    matches!(element.role, Role::ComboBox | Role::TextField)
+        || (element.role.is_named_by_content() && element.name.is_empty())
 }
 
 fn is_closed_menu(element: &Element) -> bool {

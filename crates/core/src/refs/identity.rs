@@ -13,6 +13,7 @@ use crate::tree::Outline;
 
 /// How many levels above a twin its witness may be looked for.
 const WITNESS_REACH: usize = 6;
+const MOST_WITNESSES: usize = 4;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Identity {
@@ -20,8 +21,8 @@ pub struct Identity {
     pub role: Role,
     /// `None` if time ran out before the name was complete.
     pub name: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub witness: Option<Witness>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub witnesses: Vec<Witness>,
     /// A toggle button that has been seen to stay down.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub latches: bool,
@@ -60,7 +61,7 @@ impl Capture {
                 at: element.address.clone(),
                 role: element.role,
                 name: (!row.node.truncated).then(|| element.name.clone()),
-                witness: witnesses.of(index),
+                witnesses: witnesses.of(index),
                 latches: false,
             };
             let below = picked.partition_point(|&later| later < row.end) - position - 1;
@@ -105,12 +106,14 @@ impl<'a> Witnesses<'a> {
         Self { outline, distinct, namesakes }
     }
 
-    /// The first distinct text of the element's row or, for a twin, of the nearest box without another twin.
-    fn of(&self, index: usize) -> Option<Witness> {
+    /// The first distinct texts of the element's row or, for a twin, of the nearest box without another twin.
+    /// They go on to the first one with a letter in it: a row's number or bullet stays when its data moves.
+    fn of(&self, index: usize) -> Vec<Witness> {
         let rows = &self.outline.rows;
         let element = &rows[index].node.element;
-        if self.distinct.binary_search(&index).is_ok() {
-            return None;
+        let has_letter = |text: &str| text.contains(char::is_alphabetic);
+        if self.distinct.binary_search(&index).is_ok() && element.role != Role::Link && has_letter(testimony(element)) {
+            return Vec::new();
         }
         let twins = self.namesakes.get(&(element.role, element.name.as_str())).map_or(&[][..], Vec::as_slice);
         let within = |sorted: &[usize], ancestor: usize| {
@@ -121,10 +124,19 @@ impl<'a> Witnesses<'a> {
             if !is_row && (twins.len() < 2 || within(twins, ancestor).len() > 1) {
                 return None;
             }
-            let own = index..rows[index].end;
-            self.distinct[within(&self.distinct, ancestor)].iter().find(|&text| !own.contains(text))
-        })?;
-        let witness = &rows[*found].node.element;
-        Some(Witness { at: witness.address.clone(), text: testimony(witness).to_owned() })
+            let texts = self.distinct[within(&self.distinct, ancestor)]
+                .iter()
+                .filter(|text| !(index..rows[index].end).contains(text));
+            let mut texts: Vec<&Element> = texts.take(MOST_WITNESSES).map(|&text| &rows[text].node.element).collect();
+            texts.truncate(
+                texts.iter().position(|text| has_letter(testimony(text))).map_or(MOST_WITNESSES, |at| at + 1),
+            );
+            (!texts.is_empty()).then_some(texts)
+        });
+        found
+            .into_iter()
+            .flatten()
+            .map(|text| Witness { at: text.address.clone(), text: testimony(text).to_owned() })
+            .collect()
     }
 }

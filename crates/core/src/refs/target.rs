@@ -1,7 +1,7 @@
 //! From a ref to the live element, or to the reason why there is none.
 
 use super::RefId;
-use super::identity::{Identity, testimony};
+use super::identity::{Identity, Witness, testimony};
 use crate::model::{App, Element, Reading};
 use crate::platform::ReadPlan;
 use crate::query::require_whole;
@@ -46,10 +46,10 @@ impl Target {
         if name_binds && self.identity.name.as_ref().is_some_and(|name| *name != element.name) {
             return Err(self.stale(&format!("has become {}", element.label())));
         }
-        if let Some(witness) = self.identity.witness.as_ref().filter(|_| name_binds)
-            && self.witness_text(context, deadline)?.as_ref() != Some(&witness.text)
-        {
-            return Err(self.stale(&format!("no longer stands by the text {:?}", witness.text)));
+        for witness in self.identity.witnesses.iter().filter(|_| name_binds) {
+            if self.text_of(context, witness, deadline)?.as_ref() != Some(&witness.text) {
+                return Err(self.stale(&format!("no longer stands by the text {:?}", witness.text)));
+            }
         }
         Ok(reading)
     }
@@ -100,8 +100,7 @@ impl Target {
             && self.identity.name.as_ref().is_some_and(|name| *name != element.name)
     }
 
-    fn witness_text(&self, context: &Context<'_>, deadline: Deadline) -> Result<Option<String>> {
-        let Some(witness) = &self.identity.witness else { return Ok(None) };
+    fn text_of(&self, context: &Context<'_>, witness: &Witness, deadline: Deadline) -> Result<Option<String>> {
         let reading = tree::read(context.platform, &self.app, &witness.at, &ReadPlan::element(), deadline)
             .map_err(|error| self.explain(error))?;
         Ok(reading.map(require_whole).transpose()?.map(|reading| testimony(&reading.root.element).to_owned()))

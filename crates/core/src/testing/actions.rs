@@ -81,6 +81,7 @@ fn a_twin_is_bound_to_the_text_that_tells_it_apart() {
             Group,
             &format!("#row{n}"),
             vec![
+                leaf(StaticText, &format!("{n}.")),
                 leaf(StaticText, &format!("Open#{n}")),
                 leaf(StaticText, &format!("INV-{n}")),
                 leaf(Button, &format!("Pay#{n}")),

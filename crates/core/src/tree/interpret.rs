@@ -48,6 +48,7 @@ fn inherit_visibility(node: &mut Node, inherited: Inherited) {
 fn derive_from_children(node: &mut Node) {
     node.children.iter_mut().for_each(derive_from_children);
     name_from_content(node);
+    rich_text_value(node);
     combo_box_value(node);
     note_choices(node);
     note_scroll_bars(node);
@@ -77,6 +78,33 @@ fn name_from_content(node: &mut Node) {
     }
     let name = labels.iter().map(|label| label.name.trim()).collect::<Vec<_>>().join(" ");
     node.element.name = name;
+}
+
+/// A rich text field gives a placeholder character for each paragraph, link or image in it.
+fn rich_text_value(node: &mut Node) {
+    const PLACEHOLDER: char = '\u{fffc}';
+    fn all_text(node: &Node) -> String {
+        let inner: String = node.children.iter().map(all_text).collect();
+        let own = node.element.value_text().filter(|value| !value.is_empty());
+        let text = match own {
+            Some(own) => format!("{own}{inner}"),
+            None if inner.is_empty() => node.element.name.clone(),
+            None => inner,
+        };
+        let is_block = matches!(node.element.role, Role::Paragraph | Role::Heading | Role::Row | Role::Group);
+        if is_block && !text.ends_with('\n') { text + "\n" } else { text }
+    }
+    let Some(value) =
+        node.element.value_text().filter(|value| node.element.role.holds_input() && value.contains(PLACEHOLDER))
+    else {
+        return;
+    };
+    let mut parts = node.children.iter().filter(|child| child.element.role != Role::StaticText).map(all_text);
+    let pieces = value.split_inclusive(PLACEHOLDER).map(|piece| match piece.strip_suffix(PLACEHOLDER) {
+        Some(before) => format!("{before}{}", parts.next().unwrap_or_default()),
+        None => piece.to_owned(),
+    });
+    node.element.value = Evidence::Known(pieces.collect::<String>().trim_end_matches('\n').to_owned());
 }
 
 fn combo_box_value(node: &mut Node) {

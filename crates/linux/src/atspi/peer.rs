@@ -22,27 +22,17 @@ pub struct Peer {
     pub quirks: Quirks,
     pub bus: Rc<Link>,
     /// The app's own socket. See [`Self::link_for_click`].
-    own_address: Option<String>,
     own_link: RefCell<Option<Rc<Link>>>,
 }
 
 impl Peer {
     pub fn greet(bus: Rc<Link>, app: &App, bus_name: &str, deadline: Deadline) -> Result<Self> {
         let root = Object::root(bus_name);
-        let mut peer = Self {
-            app: app.clone(),
-            root,
-            quirks: Quirks::UNKNOWN,
-            bus,
-            own_address: None,
-            own_link: RefCell::default(),
-        };
+        let mut peer = Self { app: app.clone(), root, quirks: Quirks::UNKNOWN, bus, own_link: RefCell::default() };
         let calls = [
             daemon("GetConnectionUnixProcessID", &bus_name),
             peer.root.get(application::TOOLKIT_NAME),
             peer.root.get(application::VERSION),
-            // Being asked this is also what makes an app start to keep its cache.
-            peer.root.call(application::GET_BUS_ADDRESS, &()),
         ];
         let replies = peer.bus.call_all(calls, deadline).map_err(|fault| peer.failure(&fault))?;
         // A bus that was restarted gives the same names to other processes.
@@ -53,7 +43,6 @@ impl Peer {
         tracing::debug!(toolkit = text(1), version = text(2), "connected to the app");
         peer.quirks = Quirks::of(text(1), text(2), &app.name);
 
-        peer.own_address = replies[3].as_ref().and_then(Reply::parse).filter(|_| peer.quirks.dialogs_block_link);
         Ok(peer)
     }
 
@@ -70,7 +59,8 @@ impl Peer {
     pub fn link_for_click(&self, deadline: Deadline) -> Rc<Link> {
         let is_free = |link: &Rc<Link>| link.call(self.ping(), deadline.within_ms(FREE_LINK_MS)).is_ok();
         let connect = || {
-            let link = Link::to_peer(self.own_address.as_ref()?).ok()?;
+            let ask = || self.bus.call(self.ask_own_address(), deadline).ok();
+            let link = Link::to_peer(self.quirks.dialogs_block_link.then(ask)??.parse()?).ok()?;
             (link.peer_pid() == Some(self.app.pid)).then(|| Rc::new(link))
         };
         let mut own = self.own_link.borrow_mut();
@@ -85,6 +75,11 @@ impl Peer {
 
     pub fn ask_one(&self, call: Call, deadline: Deadline) -> Result<Option<Reply>> {
         Ok(self.ask([call], deadline)?.pop().flatten())
+    }
+
+    /// Being asked this is also what makes an app start to keep its cache.
+    pub fn ask_own_address(&self) -> Call {
+        self.root.call(application::GET_BUS_ADDRESS, &())
     }
 
     /// A call that is answered once the app's main loop runs.

@@ -10,6 +10,8 @@ pub enum Bulk {
     Useless,
     /// It holds nearly every node.
     Whole,
+    /// It holds the pages that were there when it was first kept, and none that came later.
+    FirstPages,
     /// It holds the nodes that some client has listed as children.
     Visited,
 }
@@ -86,6 +88,10 @@ pub struct Quirks {
     pub lazy_pages: bool,
     /// Every node of a page has a context menu action, and the ones that scroll have scroll actions.
     pub page_actions: bool,
+    /// While a page waits on a prompt, the frame around it cannot take the focus.
+    pub prompts_unfocus_pages: bool,
+    /// A page's prompt is a dialog in the window, centred on the page. Bubbles hang from their buttons.
+    pub centred_prompts: bool,
     /// The way to get page content, which is withheld by default.
     pub withholds_pages: Option<&'static str>,
 }
@@ -124,6 +130,8 @@ impl Quirks {
         inert_page_fields: false,
         lazy_pages: false,
         page_actions: false,
+        prompts_unfocus_pages: false,
+        centred_prompts: false,
         withholds_pages: None,
     };
 
@@ -180,15 +188,23 @@ impl Quirks {
     };
 
     const CHROMIUM: Self = Self {
+        bulk: Bulk::FirstPages,
         text_in_containers: false,
         standard_clicks: true,
         page_actions: true,
         silent_list_options: true,
+        centred_prompts: true,
         withholds_pages: Some("The page's content is missing. Restart the app with --force-renderer-accessibility."),
         ..Self::BROWSER
     };
 
-    const GECKO: Self = Self { inert_combo_options: true, inert_page_fields: true, lazy_pages: true, ..Self::BROWSER };
+    const GECKO: Self = Self {
+        inert_combo_options: true,
+        inert_page_fields: true,
+        lazy_pages: true,
+        prompts_unfocus_pages: true,
+        ..Self::BROWSER
+    };
 
     const LIBREOFFICE: Self = Self {
         spreadsheet: true,

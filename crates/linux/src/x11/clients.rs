@@ -22,6 +22,7 @@ pub struct Client {
     pub minimized: bool,
     pub viewable: bool,
     pub modal: bool,
+    pub dialog: bool,
     /// Greater for a window that was mapped later.
     pub age_rank: usize,
 }
@@ -98,6 +99,7 @@ impl Server {
             let (states, shadow) =
                 (self.property(id, self.atoms._NET_WM_STATE)?, self.property(id, self.atoms._GTK_FRAME_EXTENTS)?);
             let (size, attributes) = (self.connection.get_geometry(id)?, self.connection.get_window_attributes(id)?);
+            let kinds = self.property(id, self.atoms._NET_WM_WINDOW_TYPE)?;
             let place = self.connection.translate_coordinates(id, self.root, 0, 0)?;
             let (Ok(size), Ok(attributes), Ok(place)) = (size.reply(), attributes.reply(), place.reply()) else {
                 continue;
@@ -118,6 +120,7 @@ impl Server {
                 viewable: attributes.map_state == MapState::VIEWABLE
                     && !states.contains(&self.atoms._NET_WM_STATE_HIDDEN),
                 modal: states.contains(&self.atoms._NET_WM_STATE_MODAL),
+                dialog: kinds.numbers().contains(&self.atoms._NET_WM_WINDOW_TYPE_DIALOG),
                 age_rank,
             });
         }

@@ -25,7 +25,7 @@ pub type Result<T> = std::result::Result<T, ReplyError>;
 x11rb::atom_manager! {
     pub Atoms: AtomsCookie {
         _NET_CLIENT_LIST, _NET_ACTIVE_WINDOW, _NET_WM_PID, _NET_WM_NAME, _NET_WM_STATE, _NET_WM_STATE_HIDDEN,
-        _NET_WM_STATE_MODAL, _GTK_FRAME_EXTENTS,
+        _NET_WM_STATE_MODAL, _NET_WM_WINDOW_TYPE, _NET_WM_WINDOW_TYPE_DIALOG, _GTK_FRAME_EXTENTS,
     }
 }
 

@@ -16,7 +16,7 @@ pub enum Verb {
 }
 
 const CLICKS: &[&str] = &[
-    "click", "press", "toggle", "jump", "check", "uncheck", "open", "showmenu", "select", "switch", "expand",
+    "click", "press", "toggle", "jump", "check", "uncheck", "cycle", "open", "showmenu", "select", "switch", "expand",
     "collapse", "activate",
 ];
 

@@ -63,8 +63,14 @@ pub fn element(address: Address, basics: &Basics, around: &Surroundings, quirks:
     if role == Role::ComboBox && quirks.combo_named_by_value && !around.in_page {
         element.value = Evidence::Known(basics.name.clone());
     } else if !(quirks.class_names && is_placeholder_name(&basics.name, role, around)) {
-        element.name =
-            if quirks.doubled_names && role.is_control() { undoubled(&basics.name) } else { &basics.name }.to_owned();
+        element.name = if quirks.doubled_names && role.is_control() {
+            undoubled(&basics.name)
+        } else if around.in_page && role == Role::StaticText {
+            &basics.name
+        } else {
+            basics.name.trim()
+        }
+        .to_owned();
     }
     // Qt names a tab bar after its current tab.
     if role == Role::TabList && quirks.focus_marks_current {

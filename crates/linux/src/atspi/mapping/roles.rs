@@ -16,6 +16,12 @@ pub fn of(basics: &Basics, around: &Surroundings, quirks: &Quirks) -> Role {
         // GTK 4 puts a scroll bar's value on a child of it.
         SCROLL_BAR if !basics.has(Interfaces::VALUE) => Role::Group,
         _ if under(SCROLL_BAR) && basics.has(Interfaces::VALUE) => Role::ScrollBar,
+        // Firefox's prompts.
+        PANEL
+            if under(INTERNAL_FRAME) && quirks.prompts_unfocus_pages && !around.in_page && !basics.name.is_empty() =>
+        {
+            Role::Dialog
+        }
         FILLER if is_class("Popover") => Role::Popover,
         MENU_ITEM | CHECK_MENU_ITEM | RADIO_MENU_ITEM | LIST_ITEM if around.in_combo_box => Role::Option,
         LIST_ITEM | ICON | DESKTOP_ICON if is_choice => Role::Option,

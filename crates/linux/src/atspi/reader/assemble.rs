@@ -10,7 +10,7 @@ impl Reader<'_> {
     pub(super) fn assemble(mut self) -> Option<Reading> {
         self.slots.get(self.root)?;
         // Its memory is put to use for the tree.
-        drop(std::mem::take(&mut self.known));
+        drop((std::mem::take(&mut self.known), std::mem::take(&mut self.outlined)));
         for table in std::mem::take(&mut self.huge_tables) {
             self.slots[table].truncated = true;
         }

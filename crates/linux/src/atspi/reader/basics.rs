@@ -86,6 +86,7 @@ impl Reader<'_> {
     /// Cells are many, so those of a toolkit whose cells are all alike are asked only what differs.
     pub(super) fn ask_basics(&mut self, index: usize) {
         let basics = match self.cell_interfaces(index) {
+            _ if self.take_from_outline(index) => &[Basic::Role, Basic::State][..],
             Some(interfaces) => {
                 self.slots[index].basics.interfaces = interfaces;
                 &Basic::OF_A_CELL[..]

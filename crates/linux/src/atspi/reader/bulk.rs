@@ -41,17 +41,23 @@ impl Item {
 impl Reader<'_> {
     /// A bulk read costs what the whole app costs, so it serves only for a whole window.
     pub(super) fn read_in_bulk(&mut self) -> Result<(), Fault> {
-        let is_deep = matches!(self.plan.reach, Reach::Everything)
-            || matches!(self.plan.reach, Reach::Depth(depth) if depth > SKELETON_DEPTH);
-        if self.peer.quirks.bulk == Bulk::Useless || self.root > 0 || !is_deep || self.deadline.remaining() < LEAST_TIME
-        {
+        if self.peer.quirks.bulk == Bulk::Useless || self.root > 0 || !self.may_read_in_bulk() {
             return Ok(());
+        }
+        if self.peer.quirks.bulk == Bulk::Whole {
+            self.link.tell(self.peer.ask_own_address());
         }
         self.fetch_items()?;
         if self.peer.quirks.bulk == Bulk::Visited && self.visit_the_rest()? >= WORTH_ANOTHER_READ {
             self.fetch_items()?;
         }
         Ok(())
+    }
+
+    pub(super) fn may_read_in_bulk(&self) -> bool {
+        let is_deep = matches!(self.plan.reach, Reach::Everything)
+            || matches!(self.plan.reach, Reach::Depth(depth) if depth > SKELETON_DEPTH);
+        is_deep && self.deadline.remaining() >= LEAST_TIME
     }
 
     fn fetch_items(&mut self) -> Result<(), Fault> {

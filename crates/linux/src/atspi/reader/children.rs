@@ -3,7 +3,7 @@
 use agent_desktop_core::model::{Role, TableSize};
 use agent_desktop_core::platform::Gap;
 
-use super::{Question, Reader, bulk};
+use super::{Question, Reader, bulk, pages};
 use crate::atspi::object::{Object, Reference};
 use crate::atspi::protocol::{Interfaces, State, accessible, role, table};
 use crate::dbus::{Call, Reply};
@@ -17,6 +17,8 @@ pub enum Step {
     Columns,
     /// A bulk read gives -1 for a count that it does not know.
     Count,
+    /// The names and the structure of a whole page.
+    Outline,
     List,
     /// `misses` counts the null children in a row before this one.
     At {
@@ -31,6 +33,7 @@ impl Step {
             Self::Rows => object.get(table::ROWS),
             Self::Columns => object.get(table::COLUMNS),
             Self::Count => object.get(accessible::CHILD_COUNT),
+            Self::Outline => pages::outline_call(object),
             Self::List => object.call(accessible::GET_CHILDREN, &()),
             Self::At { index, .. } => object.call(accessible::GET_CHILD_AT_INDEX, &index),
         }
@@ -67,6 +70,12 @@ impl Reader<'_> {
         if let Some(children) = self.known.get(&slot.object).and_then(bulk::Item::children) {
             return self.add_children(index, children);
         }
+        if let Some(outlined) = self.outlined.remove(&slot.object) {
+            return self.add_children(index, outlined.children);
+        }
+        if self.wants_outline(index) {
+            return self.ask(index, Question::Children(Step::Outline));
+        }
         let is_leaf_role = |role: Role| {
             role.is_control() || matches!(role, Role::StaticText | Role::Image | Role::Separator | Role::ScrollBar)
         };
@@ -93,6 +102,13 @@ impl Reader<'_> {
         let count = || reply.and_then(Reply::property::<i32>).and_then(|count| u64::try_from(count).ok()).unwrap_or(0);
         let object = self.slots[index].object.clone();
         match step {
+            Step::Outline => match reply.and_then(|reply| pages::parse_outline(&object, reply)) {
+                Some(outline) => {
+                    self.outlined.extend(outline);
+                    self.list_children(index);
+                }
+                None => self.ask(index, Question::Children(Step::List)),
+            },
             Step::Count => {
                 self.known.remove(&object);
                 self.slots[index].basics.child_count = reply.and_then(Reply::property).unwrap_or(0);

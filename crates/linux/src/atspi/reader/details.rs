@@ -6,7 +6,7 @@ use agent_desktop_core::platform::{Geometry, Reach};
 use super::{Question, Reader};
 use crate::atspi::mapping::is_spreadsheet_cell;
 use crate::atspi::object::Object;
-use crate::atspi::protocol::{Interfaces, State, accessible, action, component, role, text, value};
+use crate::atspi::protocol::{Interfaces, State, accessible, action, component, role, selection, text, value};
 use crate::atspi::quirks::Quirks;
 use crate::dbus::Call;
 
@@ -21,8 +21,13 @@ pub enum Detail {
     Attributes,
     Id,
     Index,
+    /// The index, in order to ask the container whether the item is selected.
+    IndexIn(Object),
+    SelectedIn(Object, i32),
     TextLength,
-    Text { length: i32 },
+    Text {
+        length: i32,
+    },
     DrawnText,
     Number(usize),
     Bounds,
@@ -38,7 +43,8 @@ impl Detail {
             Self::LabelName(label) => label.get(accessible::NAME),
             Self::Attributes => object.call(accessible::GET_ATTRIBUTES, &()),
             Self::Id => object.get(accessible::ID),
-            Self::Index => object.call(accessible::GET_INDEX_IN_PARENT, &()),
+            Self::SelectedIn(container, index) => container.call(selection::IS_CHILD_SELECTED, index),
+            Self::Index | Self::IndexIn(_) => object.call(accessible::GET_INDEX_IN_PARENT, &()),
             Self::TextLength => object.get(text::CHARACTER_COUNT),
             // GTK 4 gives nothing for the usual end offset of -1.
             Self::Text { length } => object.call(text::GET_TEXT, &(0, length)),
@@ -202,12 +208,17 @@ impl Reader<'_> {
             && !element.is(States::SECURE)
             && self.plan.value_chars > 0
         {
-            let may_hide_text = quirks.unmarked_secrets && role == Role::TextField && !basics.is(State::MULTI_LINE);
+            let may_hide_text = quirks.unmarked_secrets && !basics.is(State::MULTI_LINE);
             details.push(match basics.is(State::SINGLE_LINE) {
                 _ if may_hide_text => Detail::DrawnText,
                 true if !quirks.unmarked_secrets => Detail::Text { length: -1 },
                 _ => Detail::TextLength,
             });
+        }
+
+        // The children of a GTK 3 flow box have no selection states of their own.
+        if role == Role::Option && index == self.root && !basics.is(State::SELECTABLE) && !quirks.recycling_lists {
+            details.extend(slot.parent.map(|container| Detail::IndexIn(self.slots[container].object.clone())));
         }
 
         let is_subject = index == self.root || self.plan.reach == Reach::ScrollBars;

@@ -91,7 +91,7 @@ impl Reader<'_> {
                     None => {}
                 }
             }
-            Detail::LabelName(_) => element.name = string(),
+            Detail::LabelName(_) => element.name = string().trim().to_owned(),
             Detail::Attributes => {
                 let attributes: HashMap<&str, &str> = reply.and_then(Reply::parse).unwrap_or_default();
                 slot.findings.is_native_option = attributes.get("tag") == Some(&"option");
@@ -105,6 +105,15 @@ impl Reader<'_> {
             Detail::Index => {
                 element.index = reply.and_then(Reply::parse::<i32>).and_then(|index| index.try_into().ok())
             }
+            Detail::IndexIn(container) => {
+                return reply
+                    .and_then(Reply::parse)
+                    .map(|index| Detail::SelectedIn(container, index))
+                    .into_iter()
+                    .collect();
+            }
+            Detail::SelectedIn(..) => element
+                .set(States::SELECTED, element.is(States::SELECTED) || reply.and_then(Reply::parse) == Some(true)),
             Detail::DrawnText => {
                 slot.findings.drawn = Some(reply.and_then(Reply::parse::<(String, i32, i32)>).unwrap_or_default().0);
                 return vec![Detail::TextLength];

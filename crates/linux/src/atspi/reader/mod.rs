@@ -11,6 +11,7 @@ mod children;
 mod details;
 mod findings;
 mod lineage;
+mod pages;
 mod tables;
 
 use std::collections::{HashMap, HashSet, VecDeque};
@@ -71,6 +72,8 @@ struct Reader<'a> {
     queue: VecDeque<(usize, Question)>,
     seen: HashSet<Object>,
     known: HashMap<Object, bulk::Item>,
+    /// What an outline of its page says of each node.
+    outlined: HashMap<Object, pages::Outlined>,
     /// Tables whose visible cells are still to be found.
     huge_tables: Vec<usize>,
     gap: Option<Gap>,
@@ -112,6 +115,7 @@ impl<'a> Reader<'a> {
             queue: VecDeque::new(),
             seen: HashSet::new(),
             known: HashMap::new(),
+            outlined: HashMap::new(),
             huge_tables: Vec::new(),
             gap: None,
             is_cold: false,
@@ -133,6 +137,7 @@ impl<'a> Reader<'a> {
             self.huge_tables.pop();
             self.drain()?;
         }
+        self.start_cache_for_pages();
         tracing::debug!(nodes = self.slots.len(), "read");
         Ok(())
     }
