@@ -90,8 +90,8 @@ pub struct Quirks {
     pub page_actions: bool,
     /// While a page waits on a prompt, the frame around it cannot take the focus.
     pub prompts_unfocus_pages: bool,
-    /// A page's prompt is a dialog in the window, centred on the page. Bubbles hang from their buttons.
-    pub centred_prompts: bool,
+    /// While a page waits on a prompt, its window lists the prompt in place of its content.
+    pub prompts_replace_content: bool,
     /// The way to get page content, which is withheld by default.
     pub withholds_pages: Option<&'static str>,
 }
@@ -131,7 +131,7 @@ impl Quirks {
         lazy_pages: false,
         page_actions: false,
         prompts_unfocus_pages: false,
-        centred_prompts: false,
+        prompts_replace_content: false,
         withholds_pages: None,
     };
 
@@ -193,7 +193,7 @@ impl Quirks {
         standard_clicks: true,
         page_actions: true,
         silent_list_options: true,
-        centred_prompts: true,
+        prompts_replace_content: true,
         withholds_pages: Some("The page's content is missing. Restart the app with --force-renderer-accessibility."),
         ..Self::BROWSER
     };

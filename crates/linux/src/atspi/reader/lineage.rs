@@ -7,8 +7,8 @@ use agent_desktop_core::platform::limits;
 use super::Reader;
 use super::basics::Basic;
 use crate::atspi::mapping::Basics;
-use crate::atspi::object::{Object, extents};
-use crate::atspi::protocol::{State, accessible, component, role, table};
+use crate::atspi::object::Object;
+use crate::atspi::protocol::{State, accessible, role, table};
 use crate::dbus::{Fault, Reply};
 
 /// All that an ancestor is asked.
@@ -92,25 +92,7 @@ impl Reader<'_> {
                 && holder.is(State::SHOWING)
                 && !holder.is(State::FOCUSABLE));
         }
-        if !quirks.centred_prompts || window.basics.child_count < 2 {
-            return Ok(false);
-        }
-        let listed = self.link.call_all([window.object.call(accessible::GET_CHILDREN, &())], self.deadline)?;
-        let layers = listed[0].as_ref().and_then(|reply| window.object.follow_list(reply)).unwrap_or_default();
-        let questions = |layer: &Object| {
-            [layer.call(accessible::GET_ROLE, &()), layer.call(component::GET_EXTENTS, &quirks.coordinates())]
-        };
-        let replies = self
-            .link
-            .call_all([&self.slots[page].object].into_iter().chain(&layers).flat_map(questions), self.deadline)?;
-        let centre = |bounds: &Option<Reply>| {
-            extents(bounds.as_ref()?).known().filter(|own| !own.is_empty()).map(|own| own.x + own.width / 2.0)
-        };
-        let is_prompt = |[kind, bounds]: &[Option<Reply>; 2]| {
-            kind.as_ref().and_then(Reply::parse) == Some(role::DIALOG)
-                && centre(bounds).zip(centre(&replies[1])).is_some_and(|(a, b)| (a - b).abs() <= 2.0)
-        };
-        Ok(replies.as_chunks().0.iter().any(is_prompt))
+        Ok(quirks.prompts_replace_content && !self.lists(&window.object, &self.slots[1].object)?)
     }
 
     /// The app's window that `top` is. LibreOffice's content leads up to a second object for its frame,
