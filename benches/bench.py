@@ -58,7 +58,9 @@ def snapshots() -> None:
     os.environ.update(DO_NOT_TRACK="1", CUA_DRIVER_RS_TELEMETRY_ENABLED="false", CUA_DRIVER_RS_UPDATE_CHECK="false")
     table("App", "Nodes", "Printed", "agent-desktop", "pyatspi", "xa11y", "cua-driver", "Speed-up", "Target", "Memory")
     for title, name, command, last_text, target in SUBJECTS:
-        with running(["cua-driver", "serve", "--no-overlay"]), app(name, command, last_text) as pid:
+        # The app first: cua-driver's server would start Chromium's cache before its page is there.
+        with app(name, command, last_text) as pid, running(["cua-driver", "serve", "--no-overlay"]):
+            time.sleep(2)
             walk = pyatspi(pid)
             state = {"pid": pid, "include_screenshot": False, "max_elements": 5000, "timeout_ms": 60000}
             peers = {
@@ -117,16 +119,16 @@ def regions() -> None:
 
 
 def scale() -> None:
-    table("Chromium page", "Printed", "Snapshot", "Memory", "Drill into a cell", "Click on a button")
+    table("Chromium page", "Printed", "Snapshot", "Memory", "Drill into a button", "Click on a button")
     per_row = []
     # A list, since a table of 5,000 rows would be cut to the rows in view.
     for rows in (500, 5000):
         with app("chromium", fixture("browser", "chromium", f"list-{rows}"), f"INV-{rows - 1}"):
             look = list(nodes(tool(*snapshot("chromium")[1:])["tree"]))
-            cell, button = (next(n["ref_id"] for n in look if n.get("name") == text) for text in ("INV-3", "Post"))
+            button = next(node["ref_id"] for node in look if node.get("name") == "Post")
             commands = [
                 snapshot("chromium"),
-                ["agent-desktop", "snapshot", "--root", cell],
+                ["agent-desktop", "snapshot", "--root", button],
                 ["agent-desktop", "click", button],
             ]
             whole, drill, click = medians({str(words): (words, 1) for words in commands}, rounds=7).values()

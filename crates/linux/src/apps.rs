@@ -51,7 +51,7 @@ impl Linux {
         let bus = self.atspi.bus(deadline)?;
         let mut roll = RollCall::start(&bus, |_| true, deadline)?;
         let started = Instant::now();
-        roll.hear_all(deadline.within_ms(PROMPT_MS))?;
+        hear_the_prompt(&mut roll, deadline)?;
         while let Some(patience) = roll.silent().map(|app| self.patience(app, LISTING_MS)).max() {
             if !roll.hear_one(deadline.share(0.8).min(Deadline::after(patience.saturating_sub(started.elapsed()))))? {
                 break;
@@ -78,7 +78,7 @@ impl Linux {
         let _ = self.with_x11(deadline, |_| Ok(()));
         let mut roll = RollCall::start(&bus, |_| true, deadline)?;
         let started = Instant::now();
-        roll.hear_all(deadline.within_ms(PROMPT_MS))?;
+        hear_the_prompt(&mut roll, deadline)?;
         let is_it = |app: &App| !app.silent && app.name.to_lowercase() == name;
         let classes = std::cell::LazyCell::new(|| self.classes(deadline));
         let likeness = |app: &App, aliases: &[String]| {
@@ -130,6 +130,14 @@ impl Linux {
     fn classes(&self, deadline: Deadline) -> Classes {
         self.with_x11(deadline, crate::x11::Server::classes).unwrap_or_default()
     }
+}
+
+/// Hears the apps that answer at once, without waiting out that time for ones that are stopped.
+fn hear_the_prompt(roll: &mut RollCall<'_>, deadline: Deadline) -> Result<()> {
+    let prompt = deadline.within_ms(PROMPT_MS);
+    roll.hear_all(prompt.within_ms(1))?;
+    while roll.silent().any(|app| !process::is_stopped(app.pid)) && roll.hear_one(prompt)? {}
+    Ok(())
 }
 
 /// Adds the apps that have a window but are not on the accessibility bus, and names the silent ones.
