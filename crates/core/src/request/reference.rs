@@ -51,7 +51,7 @@ fn meaning(arg: &Arg) -> String {
     let mut text = format!("{}.", arg.get_help().map(ToString::to_string).unwrap_or_default());
     let choices: Vec<_> =
         arg.get_possible_values().iter().filter(|c| !c.is_hide_set()).map(|c| format!("`{}`", c.get_name())).collect();
-    if !choices.is_empty() {
+    if !choices.is_empty() && arg.get_action().takes_values() {
         text += &format!(" One of {}.", choices.join(", "));
     }
     if let [default] = arg.get_default_values() {

@@ -69,6 +69,8 @@ pub struct Quirks {
     // Acting.
     /// A button clicks this long after `DoAction`, and drops the clicks that come meanwhile.
     pub click_delay_ms: u64,
+    /// The browser's own dialogs ignore clicks for this long after they appear.
+    pub dialog_guard_ms: u64,
     /// A dialog that an action opens holds up the connection that the action came on.
     pub dialogs_block_link: bool,
     /// `DoAction` is not answered until a dialog that it opened has closed.
@@ -121,6 +123,7 @@ impl Quirks {
         spreadsheet: false,
         focus_marks_current: false,
         click_delay_ms: 0,
+        dialog_guard_ms: 0,
         dialogs_block_link: true,
         answers_after_dialogs: false,
         settle_ms: 0,
@@ -193,6 +196,7 @@ impl Quirks {
         standard_clicks: true,
         page_actions: true,
         silent_list_options: true,
+        dialog_guard_ms: 600,
         prompts_replace_content: true,
         withholds_pages: Some("The page's content is missing. Restart the app with --force-renderer-accessibility."),
         ..Self::BROWSER

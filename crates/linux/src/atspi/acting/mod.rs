@@ -7,7 +7,7 @@ mod typing;
 use std::rc::Rc;
 use std::time::Duration;
 
-use agent_desktop_core::model::{Element, Role, States};
+use agent_desktop_core::model::{Abilities, Element, Role, States};
 use agent_desktop_core::platform::{Dispatch, Primitive, Receipt};
 use agent_desktop_core::{Code, Deadline, Error, Result};
 
@@ -21,6 +21,8 @@ use crate::dbus::{Batch, Call, Fault, Link, Reply};
 const ANSWER_MS: u64 = 50;
 /// For the calls that tidy up after one that acted, even past the deadline.
 const TIDYING_MS: u64 = 200;
+
+const MOST_LEVELS_SEARCHED: usize = 16;
 
 struct Actor<'a> {
     peer: &'a Peer,
@@ -97,14 +99,33 @@ impl Actor<'_> {
         {
             self.close_own_menu()?;
         }
+        let guard = Duration::from_millis(self.peer.quirks.dialog_guard_ms);
+        // A dialog does not tell its age, so all of that time is waited out.
+        if !guard.is_zero() && self.is_in_the_apps_own_dialog()? {
+            std::thread::sleep(guard.min(self.deadline.remaining()));
+        }
         self.do_verb(&self.object, Verb::Activate)
+    }
+
+    fn is_in_the_apps_own_dialog(&self) -> Result<bool> {
+        let is_in_page = self.element.can(Abilities::REVEAL);
+        let mut object = self.object.clone();
+        for _ in 0..if is_in_page { 0 } else { MOST_LEVELS_SEARCHED } {
+            let Ok(parent) = self.parent_of(&object) else { break };
+            match self.role_of(&parent)? {
+                role::DIALOG | role::ALERT => return Ok(true),
+                role::FRAME | role::APPLICATION => break,
+                _ => object = parent,
+            }
+        }
+        Ok(false)
     }
 
     /// Qt runs an item and leaves its menu open, holding the person's keyboard. It runs it as well
     /// with the menu closed.
     fn close_own_menu(&self) -> Result<()> {
         let mut opener = self.object.clone();
-        for _ in 0..16 {
+        for _ in 0..MOST_LEVELS_SEARCHED {
             let parent = self.parent_of(&opener)?;
             match self.role_of(&parent)? {
                 role::MENU_BAR if opener != self.object => return self.do_verb(&opener, Verb::Disclose).map(drop),
