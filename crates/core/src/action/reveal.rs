@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::scrolling::{Bar, bars_of};
 use super::sender::Sender;
-use crate::model::{Abilities, Axis, Element, Reading};
+use crate::model::{Abilities, Axis, Element, Reading, Rect};
 use crate::platform::{Geometry, Primitive, ReadPlan};
 use crate::refs::{Purpose, Target};
 use crate::{Code, Context, Deadline, Error, Evidence, Result};
@@ -52,6 +52,10 @@ fn attempt(context: &Context<'_>, target: &Target, sender: &mut Sender<'_>, dead
     let latest = look(context, target, deadline)?;
     let mut revealer = Revealer { context, target, sender, deadline, latest };
     revealer.run()?;
+    // A bar's value runs a frame ahead of the bounds, so an aim taken just after a scroll can miss.
+    if !revealer.shown() && has_place(revealer.element()) && !revealer.element().can(Abilities::REVEAL) {
+        revealer.run()?;
+    }
     Ok(revealer.latest.root.element)
 }
 
@@ -106,7 +110,10 @@ impl Revealer<'_, '_> {
         }
         let offset = bar.clamp(bar.offset + start - view_start - (view_length - length).max(0.0) / 2.0);
         if offset != bar.offset && self.sender.send(&bar.element, &Primitive::SetNumber(offset), self.deadline)? {
-            self.watch(LAYOUT_MS, |this| this.element().bounds != Evidence::Known(own))?;
+            // A mere change of bounds may still be the layout of an earlier scroll.
+            let is_in_area =
+                |own: Rect| own.span(bar.axis).0 >= view_start && own.span(bar.axis).0 < view_start + view_length;
+            self.watch(LAYOUT_MS, |this| this.shown() || this.element().bounds.known().is_some_and(is_in_area))?;
         }
         Ok(())
     }
