@@ -17,14 +17,21 @@ fn twins_keep_their_refs_and_a_look_alike_gets_none(app: &App) {
     assert_eq!(app.clicks(), ["twin 2", "twin 1", "Replace twin", "twin 2"]);
 }
 
-on_the_form!(a_ref_follows_only_its_own_relabelling: Gtk3 Gtk4 Qt6 Chromium Firefox);
-fn a_ref_follows_only_its_own_relabelling(app: &App) {
+// Not in browsers, where the new name may arrive after the click has returned.
+on_the_form!(a_ref_follows_its_own_relabelling: Gtk3 Gtk4 Qt6);
+fn a_ref_follows_its_own_relabelling(app: &App) {
     let form = app.snapshot();
     assert_eq!(app.run(&["click", &form.ref_of("Play")]).data()["post_state"]["name"], "Pause");
     app.run(&["click", &form.ref_of("Play")]).data();
+    assert_eq!(app.clicks(), ["Play", "Play"]);
+}
+
+on_the_form!(a_button_relabelled_by_other_means_is_stale: Gtk3 Gtk4 Qt6 Chromium Firefox);
+fn a_button_relabelled_by_other_means_is_stale(app: &App) {
+    let form = app.snapshot();
     app.run(&["click", &form.ref_of("Relabel"), "--wait-for", "button:Erase all"]).data();
     app.run(&["click", &form.ref_of("Archive")]).refused("STALE_REF");
-    assert_eq!(app.clicks(), ["Play", "Play", "Relabel"]);
+    assert_eq!(app.clicks(), ["Relabel"]);
 }
 
 #[test]
